@@ -1,0 +1,73 @@
+"""The options and the ways of printing that commands share."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+from typer import Option
+
+from nextword.config import MODEL_FILE
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+    from nextword.record import Record
+
+Result = TypeVar("Result", bound="Record")
+
+DEFAULT_MODEL = Path(MODEL_FILE)
+ModelPath = Annotated[Path, Option("--model", "-m", envvar="NEXTWORD_MODEL", help="The model file.", readable=False)]
+Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
+Force = Annotated[bool, Option("--force", help="Replace a file that nextword did not write.")]
+Encoding = Annotated[str | None, Option(help="The text's encoding, if it is detected wrongly.")]
+Column = Annotated[str | None, Option(help="The text column of a table: a name, or a number.")]
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def notice(message: str) -> None:
+    from nextword.views.style import safe
+
+    print(safe(message), file=sys.stderr)
+
+
+def print_json(value: dict[str, Any]) -> None:
+    print(json.dumps(value))
+
+
+def show(result: Result, view: Callable[[Result], "RenderableType"], as_json: bool) -> None:
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        console().print(view(result))
+
+
+def show_each(
+    results: Iterable[Result], choices: Callable[[Result], Iterable[tuple[str, float]]], as_json: bool
+) -> None:
+    """One line for each result."""
+    from nextword.views.prediction import in_one_line
+
+    for result in results:
+        print(json.dumps(result.to_dict()) if as_json else in_one_line(choices(result)))
+
+
+def text_of(words: list[str] | None, encoding: str | None = None) -> str:
+    """The text that the arguments spell, quoted or not; for `-`, all of standard input."""
+    if words != ["-"]:
+        return " ".join(words or [])
+    from nextword.text.readers.sources import read_text
+
+    return "\n".join(read_text("-", encoding).splitlines()).rstrip("\n")
+
+
+def input_lines(encoding: str | None) -> list[str]:
+    from nextword.text.readers.sources import read_text
+
+    return read_text("-", encoding).splitlines()

@@ -1,0 +1,101 @@
+"""The one forward pass, and its backward pass: ids → word vectors → layers → features.
+
+It stops before the output layer, so a next-word model and a classifier share all of it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from nextword.config import Architecture
+from nextword.network import layer
+from nextword.network.arrays import Array, Parameters, flat
+from nextword.network.cell import Edit, Values
+from nextword.network.dropout import NO_DROPOUT, Dropout, mask, masked
+from nextword.network.parameters import CELLS, layer_weights
+
+State = list[Values]
+"""What a network remembers between calls: for each layer, the cell's state."""
+
+Edits = Callable[[int, int], Edit]
+"""The edit to make in a layer (from 1) at a step (from 0)."""
+
+
+@dataclass(frozen=True)
+class Trace:
+    """All that one forward pass computed."""
+
+    layers: list[layer.LayerTrace]
+    top: Array  # (T, B, H) the last layer's output
+    features: Array  # (T, B, width) what the output layer reads
+    state: State  # after the last step
+    masks: dict[str, Array | None]
+
+
+def zero_state(architecture: Architecture, batch: int) -> State:
+    shape, names = (batch, architecture.hidden), CELLS[architecture.cell].state
+    return [{n: np.zeros(shape, np.float32) for n in names} for _ in range(architecture.layers)]
+
+
+def forward(
+    architecture: Architecture,
+    parameters: Parameters,
+    ids: Array,
+    state: State | None = None,
+    *,
+    dropout: Dropout = NO_DROPOUT,
+    rng: np.random.Generator | None = None,
+    edits: Edits | None = None,
+    nudge: Array | None = None,
+) -> Trace:
+    """Read `ids` (T, B), from `state` or from an empty memory."""
+    cell = CELLS[architecture.cell]
+    state = state or zero_state(architecture, ids.shape[1])
+
+    x = parameters["embedding"].take(ids, axis=0)
+    if nudge is not None:
+        x += nudge
+    k = 1 if dropout.locked else 0
+    masks = {
+        "words": mask(rng, (*ids.shape, 1), dropout.words),
+        "inputs": mask(rng, x.shape[k:], dropout.inputs),
+    }
+    x = masked(x, masks["words"], masks["inputs"])
+
+    layers = []
+    for n, start in enumerate(state, 1):
+        weights = layer_weights(parameters, n)
+        masks[f"recurrent{n}"] = mask(rng, weights["recurrent"].shape, dropout.recurrent)
+        weights["recurrent"] = masked(weights["recurrent"], masks[f"recurrent{n}"])
+        layers.append(layer.forward(cell, weights, x, start, edits and partial(edits, n)))
+        x = layers[-1].hidden[1:]
+        masks[f"outputs{n}"] = mask(rng, x.shape[k:], dropout.outputs)
+        x = masked(x, masks[f"outputs{n}"])
+
+    features = x
+    if architecture.projection:
+        features = (flat(x) @ parameters["projection"].T).reshape(*ids.shape, -1)
+    last = [{name: trace.steps[-1][name] for name in cell.state} for trace in layers]
+    return Trace(layers, x, features, last, masks)
+
+
+def backward(
+    architecture: Architecture, parameters: Parameters, trace: Trace, d_features: Array
+) -> tuple[list[Array], Parameters]:
+    """The gradients of what was passed up (the word vectors, then each layer's output), and those
+    of the weights."""
+    gradients, d_x, masks = {}, d_features, trace.masks
+    d_outputs: list[Array] = []
+    if architecture.projection:
+        gradients["projection"] = flat(d_features).T @ flat(trace.top)
+        d_x = (flat(d_features) @ parameters["projection"]).reshape(trace.top.shape)
+
+    for n in range(architecture.layers, 0, -1):
+        d_x = masked(d_x, masks[f"outputs{n}"])
+        d_outputs.insert(0, d_x)
+        d_x, d_weights = layer.backward(CELLS[architecture.cell], trace.layers[n - 1], d_x)
+        d_weights["recurrent"] = masked(d_weights["recurrent"], masks[f"recurrent{n}"])
+        gradients |= {f"layer{n}.{name}": value for name, value in d_weights.items()}
+    return [masked(d_x, masks["words"], masks["inputs"]), *d_outputs], gradients

@@ -1,0 +1,70 @@
+"""The loss of one batch, and its gradient for every parameter."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from nextword.config import Architecture
+from nextword.network import encoder
+from nextword.network.arrays import Array, Gradients, Parameters, Rows, flat
+from nextword.network.dropout import NO_DROPOUT, Dropout
+from nextword.network.parameters import output_table
+from nextword.network.sampled import Rivals, cross_entropy
+
+
+class Batch(NamedTuple):
+    inputs: Array  # (T, B) ids
+    targets: Array  # (T, B) the next ids, or labels
+    weights: Array  # (T, B) each position's part in the loss; 0 for padding
+
+
+class Outcome(NamedTuple):
+    loss: float
+    gradients: Gradients
+    state: encoder.State
+    d_vectors: Array  # (T, B, E) the gradient of the word vectors that were read
+
+
+def loss_and_gradients(
+    architecture: Architecture,
+    parameters: Parameters,
+    batch: Batch,
+    rivals: Rivals,
+    state: encoder.State | None = None,
+    *,
+    dropout: Dropout = NO_DROPOUT,
+    rng: np.random.Generator | None = None,
+    nudge: Array | None = None,
+) -> Outcome:
+    trace = encoder.forward(
+        architecture, parameters, batch.inputs, state, dropout=dropout, rng=rng, nudge=nudge
+    )
+    table = output_table(parameters)
+    loss = cross_entropy(
+        parameters[table],
+        parameters["output_bias"],
+        flat(trace.features),
+        batch.targets.ravel(),
+        batch.weights.ravel(),
+        rivals,
+    )
+    d_features = loss.d_features.reshape(trace.features.shape)
+    (d_vectors, *_), d_weights = encoder.backward(architecture, parameters, trace, d_features)
+
+    rows = {"embedding": [Rows(batch.inputs.ravel(), flat(d_vectors))]}
+    rows.setdefault(table, []).extend(loss.d_table)
+    gradients: Gradients = {**d_weights, **rows, "output_bias": loss.d_bias}
+    return Outcome(loss.value, gradients, trace.state, d_vectors)
+
+
+def clip(gradients: Gradients, limit: float) -> float:
+    """Shrink the gradients in place to a joint length of at most `limit`. Returns the old length."""
+    arrays: list[Array] = []
+    for gradient in gradients.values():
+        arrays += [rows.values for rows in gradient] if isinstance(gradient, list) else [gradient]
+    length = math.sqrt(sum(float(np.vdot(array, array)) for array in arrays))
+    if length > limit:
+        for array in arrays:
+            array *= limit / length
+    return length

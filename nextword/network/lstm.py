@@ -1,0 +1,72 @@
+"""The LSTM cell: one step forward, and the same step backward.
+
+    f = σ(W_f·[h, x] + b_f)      forget gate: how much of the old memory stays
+    i = σ(W_i·[h, x] + b_i)      input gate: how much of the candidate goes in
+    g = tanh(W_g·[h, x] + b_g)   candidate memory
+    o = σ(W_o·[h, x] + b_o)      output gate: how much of the memory is shown
+    c = f * c + i * g            cell state, the long-term memory
+    h = o * tanh(c)              hidden state, the short-term memory
+
+`d_x` is the gradient of the loss with respect to x.
+"""
+
+import numpy as np
+
+from nextword.network.arrays import Array
+from nextword.network.cell import Cell, Edit, Values, sigmoid
+
+
+def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) -> Values:
+    z = np.add(from_hidden, from_input, out=from_hidden)  # W·[h, x] + b for all four: (4, B, H)
+    gates = sigmoid(z[:3])
+    f, i, o = gates[0], gates[1], gates[2]
+    g = np.tanh(z[3])
+    edit(forget=f, input=i, candidate=g, output=o)
+
+    c = f * previous["cell"] + i * g
+    tanh_c = np.tanh(c)
+    h = o * tanh_c
+
+    return {"forget": f, "input": i, "candidate": g, "output": o, "cell": c, "hidden": h,
+            "gates": gates, "tanh_cell": tanh_c}  # fmt: skip
+
+
+def step_back(now: Values, previous: Values, d: Values, d_z: Array, _same: Array) -> Values:
+    f, i, g, o = now["forget"], now["input"], now["candidate"], now["output"]
+    gates, tanh_c, h = now["gates"], now["tanh_cell"], now["hidden"]
+
+    # h = o * tanh(c), and o * tanh′(c) = o * (1 − tanh²(c)) = o − h * tanh(c)
+    d_c = d["cell"] + d["hidden"] * (o - h * tanh_c)
+    np.multiply(d["hidden"], tanh_c, out=d_z[2])  # d_o
+
+    # c = f * c_previous + i * g
+    np.multiply(d_c, previous["cell"], out=d_z[0])  # d_f
+    np.multiply(d_c, g, out=d_z[1])  # d_i
+    d_g = d_c * i
+
+    # Through the squashing functions: σ′ = σ * (1 − σ) and tanh′ = 1 − tanh²
+    d_z[:3] *= gates * (1 - gates)
+    np.multiply(d_g, 1 - g * g, out=d_z[3])
+
+    # Only the forget gate stands between a memory and its past: this is why gradients last.
+    return {"cell": d_c * f}
+
+
+LSTM = Cell(
+    gates=("forget", "input", "output", "candidate"),  # the three sigmoids side by side
+    state=("hidden", "cell"),
+    fields=("forget", "input", "candidate", "output", "cell", "hidden"),
+    step=step,
+    step_back=step_back,
+    shares=lambda now: (now["forget"], now["input"] * now["candidate"]),
+    equations={
+        "forget": "f = σ(W_f·[h, x] + b_f)",
+        "input": "i = σ(W_i·[h, x] + b_i)",
+        "candidate": "g = tanh(W_g·[h, x] + b_g)",
+        "output": "o = σ(W_o·[h, x] + b_o)",
+        "kept": "f * c",
+        "written": "i * g",
+        "cell": "c = f * c + i * g",
+        "hidden": "h = o * tanh(c)",
+    },
+)

@@ -1,0 +1,143 @@
+"""Measure a model on a file: as a whole, or word by word."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from nextword.errors import InputError, OptionError
+from nextword.model import Labels, Model
+from nextword.network.arrays import Array
+from nextword.network.sequences import score_next
+from nextword.network.softmax import LOG2_E, Scores
+from nextword.network.workers import Workers
+from nextword.record import Record
+from nextword.tasks.classify import classify_many
+from nextword.tasks.keystrokes import keystroke_savings
+from nextword.text.readers import Corpus, Reading, read, tables
+from nextword.text.readers.examples import read_examples
+from nextword.text.readers.sources import Sources
+from nextword.text.tokenizer import END, END_NAME
+from nextword.text.vocabulary import END_ID, UNKNOWN_ID
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation(Record):
+    tokens: int
+    unknown_rate: float
+    perplexity: float
+    top1: float
+    top3: float
+    top5: float
+    keystroke_savings: float | None = None
+
+    def to_dict(self) -> dict[str, float]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+
+@dataclass(frozen=True, eq=False)
+class Accuracy(Record):
+    examples: int
+    accuracy: float
+    majority_baseline: float  # the accuracy of always giving the file's commonest label
+    confusion: dict[str, dict[str, int]]  # by true label, then by the model's
+    left_out: int  # rows without a label or without text
+
+
+class WordScore(NamedTuple):
+    line: int
+    position: int
+    token: str
+    surprisal: float  # bits
+    entropy: float  # bits, of the prediction that the token met
+    rank: int
+    unknown: bool
+
+
+def evaluate(
+    model: Model,
+    sources: Sources,
+    *,
+    reset: bool = False,
+    typing: bool = False,
+    column: str | None = None,
+    label: str | None = None,
+    encoding: str | None = None,
+) -> Evaluation | Accuracy:
+    """Exact perplexity and top-k accuracy; for a classifier, its accuracy.
+
+    The text is one stream, unless `reset` empties the memory at each line.
+    """
+    if model.labels and not typing:
+        return _accuracy(model, model.labels, sources, column, label, encoding)
+    if label is not None:
+        raise OptionError("--label is for a classifier, and this is a next-word model.")
+    corpus, ids, scores = _score(model, sources, reset, column, encoding, entropy=False)
+    savings = None
+    if typing:
+        with Workers(1):
+            savings = keystroke_savings(model, END.join(corpus))
+    top1, top3, top5 = (float(np.mean(scores.rank <= k)) for k in (1, 3, 5))
+    unknown, perplexity = float(np.mean(ids == UNKNOWN_ID)), float(np.exp(scores.loss.mean()))
+    return Evaluation(len(ids), unknown, perplexity, top1, top3, top5, savings)
+
+
+def surprisal(
+    model: Model,
+    sources: Sources,
+    *,
+    reset: bool = True,
+    column: str | None = None,
+    encoding: str | None = None,
+) -> Iterator[WordScore]:
+    """A row for every token as it was written, line ends included."""
+    corpus, ids, scores = _score(model, sources, reset, column, encoding, entropy=True)
+    places = (
+        (line, position, token)
+        for line, passage in corpus.numbered()
+        for position, token in enumerate(
+            [*model.vocabulary.tokenizer.as_written(passage), END_NAME], 1
+        )
+    )
+    columns = (scores.loss * LOG2_E, scores.entropy * LOG2_E, scores.rank, ids == UNKNOWN_ID)
+    values = zip(*(column.tolist() for column in columns), strict=True)
+    return (WordScore(*place, *row) for place, row in zip(places, values, strict=True))
+
+
+def _score(
+    model: Model, sources: Sources, reset: bool, column: str | None, encoding: str | None, *,
+    entropy: bool,
+) -> tuple[Corpus, Array, Scores]:  # fmt: skip
+    model.require_next_word()
+    vocabulary = model.vocabulary
+    corpus = read(sources, Reading(encoding, column, vocabulary.tokenizer.pretokenized, reset))
+    ids = vocabulary.encode(corpus)
+    if np.all(ids == END_ID):
+        raise InputError(f"{corpus.documents[0].name} has no text to score.")
+    sequences = np.split(ids, np.flatnonzero(ids == END_ID)[:-1] + 1) if reset else [ids]
+    with Workers() as workers:
+        network = (model.architecture, model.parameters)
+        return corpus, ids, score_next(*network, sequences, END_ID, workers, rank=True, entropy=entropy)
+
+
+def _accuracy(
+    model: Model, labels: Labels, sources: Sources, column: str | None, label: str | None,
+    encoding: str | None,
+) -> Accuracy:  # fmt: skip
+    # Where the label is in another place, so is the text.
+    text_column = column or (None if label else labels.text_column)
+    examples = read_examples(sources, label or labels.label_column, text_column, encoding)
+    known = {tables.key(name): name for name in labels.names}
+    truths = [known.get(tables.key(name), name) for name in examples.labels]
+    if not set(truths) & set(labels.names):
+        raise InputError(
+            f"None of the file's labels (such as {truths[0]!r}) is one of the model's: "
+            f"{', '.join(labels.names[:10])}. Name the right column with --label."
+        )
+    answers = (verdict.label for verdict in classify_many(model, examples.corpus))
+    pairs, total = Counter(zip(truths, answers, strict=True)), len(truths)
+    confusion = {t: {a: pairs[t, a] for a in labels.names} for t in sorted(set(truths))}
+    right, commonest = sum(pairs[n, n] for n in labels.names), max(Counter(truths).values())
+    return Accuracy(total, right / total, commonest / total, confusion, examples.left_out)

@@ -1,0 +1,50 @@
+"""How much each token did for a prediction: by taking it away, and by the gradient."""
+
+from functools import partial
+
+import numpy as np
+
+from nextword.model import Model
+from nextword.network import encoder, softmax
+from nextword.network.arrays import Array
+from nextword.network.cell import Edit
+from nextword.network.parameters import output_table
+
+
+def influence(
+    model: Model, ids: Array, trace: encoder.Trace, target: int, edits: encoder.Edits | None
+) -> Array:
+    """The fall in log p(target), in nats, when each token in turn is left out.
+
+    All the shortened texts are rows of one batch. A row is the same as the whole text up to its
+    gap, so it joins the batch only there, with the state that the whole text had before.
+    """
+    shape, parameters = model.architecture, model.parameters
+    state = encoder.zero_state(shape, 0)
+    features = trace.features[0, :0]
+    for t in range(1, len(ids)):
+        if t > 1:
+            now = partial(_at, edits, t) if edits else None
+            rows = encoder.forward(shape, parameters, np.full((1, t - 1), ids[t]), state, edits=now)
+            state, features = rows.state, rows.features[0]
+        state = [
+            {name: np.concatenate([values, whole.steps[t][name]]) for name, values in layer.items()}
+            for layer, whole in zip(state, trace.layers, strict=True)
+        ]
+    features = np.concatenate([features, trace.features[-2], trace.features[-1]])
+    log_p = softmax.log_probabilities(parameters, features)[:, target]
+    fall: Array = log_p[-1] - log_p[:-1]
+    return fall
+
+
+def _at(edits: encoder.Edits, t: int, layer: int, _step: int) -> Edit:
+    return edits(layer, t)
+
+
+def gradients(model: Model, trace: encoder.Trace, probabilities: Array, target: int) -> list[Array]:
+    """∂ log p(target) at every step: for the word vectors, then for each layer's output."""
+    table = model.parameters[output_table(model.parameters)]
+    # In float64, since a vanishing gradient soon leaves the range of float32.
+    d_features = np.zeros(trace.features.shape)
+    d_features[-1, 0] = probabilities @ (table[target] - table)
+    return encoder.backward(model.architecture, model.parameters, trace, d_features)[0]

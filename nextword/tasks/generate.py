@@ -1,0 +1,108 @@
+"""Let the model write: by sampling, or by searching for the likeliest phrases."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from nextword.config import TOP, Sampling, check_range
+from nextword.model import Model
+from nextword.network import encoder, softmax
+from nextword.network.arrays import Array
+from nextword.tasks.predict import Prediction, predict
+from nextword.tasks.suggest import Suggestion, dressed, largest
+from nextword.text.tokenizer import END
+from nextword.text.vocabulary import END_ID, UNKNOWN_ID
+from nextword.text.writing import spaced
+
+_MOST_MARKS = 5  # in a row, before a word is forced
+_BEAM = 32
+
+
+def _step(model: Model, ids: Array, state: encoder.State | None) -> tuple[Array, encoder.State]:
+    """Read `ids` (T, B). Returns the next word's log probabilities (B, V), and the state."""
+    trace = encoder.forward(model.architecture, model.parameters, ids, state)
+    return softmax.log_probabilities(model.parameters, trace.features[-1]), trace.state
+
+
+def _written(model: Model, before: str, word_id: int) -> str:
+    """A token as it is written after `before`, with its space and its capital."""
+    tokenizer, word = model.vocabulary.tokenizer, model.vocabulary.words[word_id]
+    if tokenizer.pretokenized:
+        return word if word == END or not before[-1:].strip() else f" {word}"
+    gap = spaced(tokenizer.tidy(before), word).removesuffix(word)
+    return gap + dressed(tokenizer, word, before + gap)
+
+
+def generate(
+    model: Model,
+    text: str = "",
+    *,
+    length: int = Sampling.length,
+    temperature: float = Sampling.temperature,
+    top_k: int | None = None,
+    top_p: float = Sampling.top_p,
+    seed: int | None = None,
+) -> Iterator[str]:
+    """The pieces, spaces included, of `length` words that go on from `text`, as they are drawn."""
+    model.require_next_word()
+    return _pieces(model, text, model.read(text)[1], Sampling(length, temperature, top_k, top_p, seed))
+
+
+def _pieces(model: Model, text: str, ids: Array, sampling: Sampling) -> Iterator[str]:
+    rng, is_word = np.random.default_rng(sampling.seed), model.vocabulary.suggestible
+    state = None
+    words = marks = 0
+    while words < sampling.length and is_word.any():
+        (scores,), state = _step(model, ids[:, None], state)
+        scores[UNKNOWN_ID] = -np.inf
+        if ids[-1] == END_ID:
+            scores[END_ID] = -np.inf
+        if marks >= _MOST_MARKS:
+            scores[~is_word] = -np.inf
+        chosen = sample(scores, sampling, rng)
+        yield (piece := _written(model, text, chosen))
+        text, ids = (text + piece)[-2000:], np.array([chosen])
+        words, marks = (words + 1, 0) if is_word[chosen] else (words, marks + 1)
+
+
+def sample(log_probabilities: Array, sampling: Sampling, rng: np.random.Generator) -> int:
+    if sampling.temperature < 1e-6:
+        return int(log_probabilities.argmax())
+    weights = np.exp((log_probabilities - log_probabilities.max()) / sampling.temperature)
+    ids = np.arange(len(weights))
+    if sampling.top_k or sampling.top_p < 1:
+        ids = largest(weights, sampling.top_k or len(weights))
+    running = np.cumsum(weights[ids], dtype=float)
+    reach = running[np.searchsorted(running, sampling.top_p * running[-1])]
+    return int(ids[np.searchsorted(running, rng.random() * reach, side="right")])
+
+
+def predict_phrases(model: Model, text: str = "", *, words: int = 3, top: int = TOP) -> Prediction:
+    """The likeliest runs of `words` next words, each with its whole probability, by beam search.
+
+    A phrase is shorter if the sentence ends.
+    """
+    check_range("phrase", words, 1, 50)
+    check_range("top", top, 1, 1000)
+    single, vocabulary = predict(model, text), model.vocabulary
+    ids, state = model.read(text)[1][:, None], None
+    phrases, totals = [""], np.zeros(1)
+    finished: list[tuple[float, str]] = []
+    allowed = vocabulary.starting_with("")
+    for length in range(words if len(allowed) else 0):
+        scores, state = _step(model, ids, state)
+        if length:
+            ending = np.logaddexp.reduce(scores[:, vocabulary.sentence_ends], axis=1)
+            finished += zip(totals + ending, phrases, strict=True)
+        joint = (totals[:, None] + scores[:, allowed]).ravel()
+        best = largest(joint, max(_BEAM, top))
+        rows, ids, totals = best // len(allowed), allowed[best % len(allowed)][None], joint[best]
+        phrases = [
+            phrases[row] + _written(model, text + phrases[row], word)
+            for row, word in zip(rows, ids[0], strict=True)
+        ]
+        state = [{name: values[rows] for name, values in layer.items()} for layer in state]
+    ranked = sorted([*finished, *zip(totals, phrases, strict=True)], reverse=True)[:top]
+    found = [Suggestion(phrase.strip(), float(np.exp(total))) for total, phrase in ranked if phrase]
+    return replace(single, suggestions=found)

@@ -1,0 +1,47 @@
+"""The protocol for editors: a line of JSON in, an answer out. docs/typing.md describes it."""
+
+import json
+from collections.abc import Iterator
+from typing import IO, Any
+
+from nextword.config import LIMITS, TOP
+from nextword.errors import InputError
+from nextword.model import Model
+from nextword.network.workers import Workers
+from nextword.tasks.autocomplete import Autocomplete
+
+_MOST_SUGGESTIONS = 1000
+
+
+def answers(model: Model, requests: IO[bytes]) -> Iterator[dict[str, Any]]:
+    """One answer for every line, whatever is on it."""
+    typing = Autocomplete(model)
+    with Workers(1):
+        while line := requests.readline(LIMITS.serve_bytes + 1):
+            if len(line) > LIMITS.serve_bytes:
+                while line and not line.endswith(b"\n"):
+                    line = requests.readline(LIMITS.serve_bytes)
+                yield {"error": f"The line is over {LIMITS.serve_bytes:,} bytes. Send less text."}
+                continue
+            try:
+                text, top = _parse(line)
+            except InputError as error:
+                yield {"error": str(error)}
+                continue
+            yield {
+                "suggestions": [vars(each) for each in typing.suggest(text, top)],
+                "replace": model.vocabulary.tokenizer.unfinished_length(text),
+            }
+
+
+def _parse(line: bytes) -> tuple[str, int]:
+    try:
+        request = json.loads(line)
+    except (ValueError, RecursionError):
+        request = None
+    if not isinstance(request, dict) or not isinstance(request.get("text"), str):
+        raise InputError('A line must be JSON in UTF-8, like {"text": "I speak Hi", "top": 5}.')
+    top = request.get("top", TOP)
+    if type(top) is not int or not 1 <= top <= _MOST_SUGGESTIONS:
+        raise InputError(f'"top" must be a whole number from 1 to {_MOST_SUGGESTIONS}.')
+    return request["text"], top

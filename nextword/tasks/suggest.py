@@ -1,0 +1,45 @@
+"""From a probability for every word to the few that are worth suggesting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nextword.network.arrays import Array
+from nextword.text.tokenizer import Tokenizer
+from nextword.text.writing import capitalized, starts_sentence
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    word: str
+    probability: float
+
+
+def largest(values: Array, count: int) -> Array:
+    """The indices of the `count` largest values, largest first."""
+    cut = len(values) - min(count, len(values))
+    chosen = np.flatnonzero(values >= np.partition(values, cut)[cut]) if cut else np.arange(len(values))
+    return chosen[np.argsort(-values[chosen], kind="stable")[:count]]
+
+
+def completions(probabilities: Array, fitting: Array, typed_id: int | None, count: int) -> Array:
+    """The likeliest of the ids `fitting`. The word just as it was typed gives way to longer ones."""
+    if typed_id is not None and len(fitting) > count:
+        fitting = fitting[fitting != typed_id]
+    chosen: Array = fitting[largest(probabilities[fitting], count)]
+    return chosen
+
+
+def dressed(tokenizer: Tokenizer, word: str, before: str, typed: str = "") -> str:
+    """`word` with the capitals of what was `typed`, of a sentence's start, or of its usual form."""
+    if tokenizer.pretokenized:
+        return word
+    if len(typed) > 1 and typed.isupper():
+        return word.upper()
+    if not typed:
+        return capitalized(word) if starts_sentence(tokenizer.tidy(before[-100:])) else word
+    if word.isupper() and len(word) > 1 and typed.istitle() and len(typed) > 1:
+        word = word.lower()
+    opening = word if word[0].isupper() or not typed.islower() else dressed(tokenizer, word, before)
+    own = "".join(a if a.isupper() else b for a, b in zip(typed, opening, strict=False))
+    return own + opening[len(own) :]

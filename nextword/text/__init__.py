@@ -1,0 +1,1 @@
+"""From files to ids: readers, the tokenizer and the vocabulary. It knows no network."""

@@ -1,0 +1,120 @@
+"""Read the files that people have, and keep only their prose, as passages."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nextword.errors import InputError
+from nextword.text.readers import documents, markup, plain, subtitles, tables
+from nextword.text.readers.sources import Budget, Source, Sources, TooLargeError, decode, load, walk
+
+_BY_SUFFIX = {
+    **dict.fromkeys(["", ".txt", ".text", ".log", ".rst", ".tokens"], "text"),
+    **dict.fromkeys([".md", ".markdown"], "Markdown"),
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "HTML"),
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json"], "table"),
+    ".srt": "SRT",
+    ".vtt": "WebVTT",
+    ".pdf": "PDF",
+    ".docx": "DOCX",
+    ".epub": "EPUB",
+}
+_HTML = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read."""
+
+    encoding: str | None = None
+    column: str | None = None
+    pretokenized: bool = False
+    keep_lines: bool = False  # never join the lines of a hard-wrapped text
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    format: str
+    encoding: str | None
+    passages: list[str]  # of plain text, one a line: "" where a line is blank or was joined
+
+
+@dataclass
+class Corpus:
+    keep_blank: bool = False
+    documents: list[Document] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # a sentence for each file left out
+
+    def numbered(self) -> Iterator[tuple[int, str]]:
+        """Each passage, with the line on which it begins in its file."""
+        for document in self.documents:
+            for line, passage in enumerate(document.passages, 1):
+                if passage or self.keep_blank:
+                    yield line, passage
+
+    def __iter__(self) -> Iterator[str]:
+        return (passage for _, passage in self.numbered())
+
+
+def read(sources: Sources, reading: Reading) -> Corpus:
+    """Read files, folders and standard input (`-`), in order."""
+    corpus, budget = Corpus(keep_blank=reading.pretokenized), Budget()
+    for source, in_folder in walk(sources):
+        try:
+            if in_folder and _suffix(source) not in _BY_SUFFIX:
+                raise InputError(f"{source} is not a kind of file that nextword reads.")
+            corpus.documents.append(_read_one(source, reading, budget))
+        except InputError as error:
+            if not in_folder or isinstance(error, TooLargeError):
+                raise
+            corpus.skipped.append(str(error))
+    if not corpus.documents:
+        reason = f" {corpus.skipped[0]}" if corpus.skipped else ""
+        raise InputError(f"Found no file to read.{reason}")
+    return corpus
+
+
+def _suffix(source: Source) -> str:
+    return Path(Path(source).name.lower().removesuffix(".gz")).suffix
+
+
+def _read_one(source: Source, reading: Reading, budget: Budget) -> Document:
+    name, data = load(source, budget)
+    if packed := documents.read(name, data, budget):
+        kind, passages = packed
+        return Document(name, kind, None, plain.without_gutenberg(passages))
+
+    text, encoding = decode(name, data, reading.encoding)
+    del data
+    kind = _format(text, _BY_SUFFIX.get(_suffix(source), "text"), reading)
+    if kind == "table":
+        table = tables.parse(name, text)
+        kind, passages = table.format, table.texts(reading.column)
+    elif kind in ("SRT", "WebVTT"):
+        passages = subtitles.read(name, text, kind)
+    elif kind in ("HTML", "Markdown"):
+        passages = markup.read_html(text) if kind == "HTML" else markup.read_markdown(text)
+    else:
+        passages = text.splitlines()
+    del text
+
+    if not reading.pretokenized:
+        passages = plain.without_gutenberg([passage.strip() for passage in passages])
+        if kind == "text" and not reading.keep_lines:
+            passages = plain.unwrapped(passages)
+    return Document(name, kind, encoding, passages)
+
+
+def _format(text: str, by_suffix: str, reading: Reading) -> str:
+    """A name that says what a file is decides; otherwise, its content does."""
+    if by_suffix in ("table", "HTML", "Markdown"):
+        return by_suffix
+    if reading.pretokenized and reading.column is None:
+        return "text"
+    if kind := subtitles.recognise(text):
+        return kind
+    if _HTML.match(text):
+        return "HTML"
+    return "table" if tables.recognise(text, reading.column) else "text"

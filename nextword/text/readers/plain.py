@@ -1,0 +1,82 @@
+"""Plain text: where its passages end, and what is not part of the work.
+
+Both functions blank the lines that they remove, so that the others keep their numbers.
+"""
+
+import re
+from collections.abc import Callable
+from itertools import islice, pairwise
+
+_START = re.compile(r"\*{3} ?START OF (THE|THIS) PROJECT GUTENBERG", re.IGNORECASE)
+_END = re.compile(r"(\*{3} ?)?END OF (THE |THIS )?PROJECT GUTENBERG", re.IGNORECASE)
+_CREDIT = re.compile(r"(Produced|E-?text prepared|Transcribed) (by|from) ", re.IGNORECASE)
+_STOPS = tuple(".!?।。！？")
+_CLOSERS = "\"'”’“‘»«)]_"
+_SAMPLE = 20_000  # lines
+
+
+def without_gutenberg(lines: list[str]) -> list[str]:
+    """Blank Project Gutenberg's header, credit and licence, around each book if there are several."""
+    cut_from, inside = 0, True
+    for n in [n for n, line in enumerate(lines) if line.startswith(("*", "E"))]:
+        if _START.match(lines[n]):
+            stop = next((k for k in range(n + 1, len(lines)) if lines[k]), len(lines))
+            if stop < len(lines) and _CREDIT.match(lines[stop]):
+                after = lines[stop : stop + 5]
+                stop += after.index("") if "" in after else 1
+            lines[cut_from:stop] = [""] * (stop - cut_from)
+            cut_from, inside = stop, True
+        elif inside and _END.match(lines[n]):
+            cut_from, inside = n, False
+    if not inside:
+        lines[cut_from:] = [""] * (len(lines) - cut_from)
+    return lines
+
+
+def unwrapped(lines: list[str], keeps_hyphen: Callable[[str, str], bool] | None = None) -> list[str]:
+    """Join the lines of each paragraph if the text is hard-wrapped. Otherwise a line is a passage."""
+    width = _wrap_width(list(islice(filter(None, lines), _SAMPLE)))
+    if width is None:
+        return lines
+
+    passages = [""] * len(lines)
+    start, parts, last = 0, [""], -1
+    for n, line in enumerate(lines):
+        if not line:
+            continue
+        previous = parts[-1]
+        full = len(previous) + len(line.partition(" ")[0]) > 0.75 * width
+        runs_on = bool(previous) and _runs_on(previous, line)
+        if not ((full or runs_on) if n == last + 1 else (full and runs_on)) or not previous:
+            passages[start] = "".join(parts)
+            start, parts = n, []
+        elif not (previous.endswith("-") and previous[-2:-1].isalpha()):
+            parts.append(" ")
+        elif keeps_hyphen and not keeps_hyphen(previous, line):
+            parts[-1] = previous[:-1]
+        parts.append(line)
+        last = n
+    passages[start] = "".join(parts)
+    return passages
+
+
+def ends_sentence(line: str) -> bool:
+    return line.rstrip(_CLOSERS).endswith(_STOPS)
+
+
+def _runs_on(line: str, following: str) -> bool:
+    return not ends_sentence(line) and following[0].isalpha() and not following[0].isupper()
+
+
+def _wrap_width(lines: list[str]) -> int | None:
+    """The margin of a hard-wrapped text: one whose sentences break off where a word no longer fits."""
+    if len(lines) < 2:
+        return None
+    width = sorted(map(len, lines))[len(lines) * 19 // 20]
+    broken = sum(
+        len(line) + len(following.partition(" ")[0][:20]) > 0.85 * width
+        and _runs_on(line, following)
+        for line, following in pairwise(lines)
+    )
+    has_sentences = sum(stop in line for line in lines for stop in _STOPS) >= len(lines) / 10
+    return width if 25 <= width <= 200 and broken >= 0.3 * len(lines) and has_sentences else None

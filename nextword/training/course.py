@@ -1,0 +1,23 @@
+"""What the trainer needs from the thing that it teaches."""
+
+from typing import Protocol
+
+from nextword.network.arrays import Array, Parameters
+from nextword.network.gradient import Batch
+from nextword.network.workers import Workers
+
+
+class Course(Protocol):
+    """A source of batches and of held-out scores.
+
+    A batch depends on its step number alone, so a resumed run needs nothing else to find its place.
+    """
+
+    counts: Array  # how often each output is the target
+    steps_per_pass: float
+
+    def batch(self, step: int) -> tuple[Batch, Array]:
+        """The batch, and which of its rows begin afresh, with an empty memory."""
+
+    def check(self, parameters: Parameters, workers: Workers) -> float | None:
+        """A quick held-out loss, if there is held-out text."""

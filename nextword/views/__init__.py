@@ -1,0 +1,1 @@
+"""Draw records in a terminal, a page or a spreadsheet. Views compute nothing of their own."""

@@ -1,0 +1,85 @@
+"""The default view of `inspect`: the gates word by word, and why the prediction came about."""
+
+from rich.console import Group, RenderableType
+
+from nextword.tasks.explain.records import Inspection
+from nextword.tasks.suggest import Suggestion
+from nextword.views import closeups
+from nextword.views.prediction import unknown_words
+from nextword.views.story import LEGENDS, headline, why
+from nextword.views.style import BOLD, DIM, Cell, Grid, bar, fit, line, number, percent
+from nextword.views.worked import worked_step
+
+_UNITS_SHOWN = 3
+
+
+def inspection(result: Inspection, heatmap: str | None = None) -> RenderableType:
+    """The close-ups that were asked for; with none, the overview."""
+    asked = [
+        closeups.unit(result, result.unit) if result.unit else None,
+        worked_step(result, result.step) if result.step else None,
+        closeups.gradients(result, result.gradients) if result.gradients is not None else None,
+        closeups.heatmap(result, heatmap) if heatmap else None,
+    ]
+    sections = [section for section in asked if section] or [_gates(result), _causes(result)]
+    if result.suggestions_before is not None:
+        sections.append(_what_if(result, result.suggestions_before))
+    parts: list[RenderableType] = [line(headline(result), BOLD), *unknown_words(result.unknown)]
+    for section in sections:
+        parts += ["", section]
+    return Group(*parts)
+
+
+def _gates(result: Inspection) -> RenderableType:
+    layer = result.layers[result.layer - 1]
+    means = {name: abs(values).mean(axis=1).tolist() for name, values in layer.items()}
+    last = fit(f"p({result.word})", 19) if result.is_classifier else "expected next"
+    rows: list[list[Cell]] = [["", "", *means, last]]
+    for t, (start, expected) in enumerate(zip(closeups.starts(result), result.expected, strict=True)):
+        after: Cell = f"{expected.probability:4.0%} {fit(expected.word, 13)}"
+        if result.is_classifier:
+            length, style = bar(result.running[t], 13)
+            after = f"{result.running[t]:4.0%} {length}", style
+        rows.append([*start, *(number(v[t], max(5, len(k))) for k, v in means.items()), after])
+    where = f" of layer {result.layer}" if len(result.layers) > 1 else ""
+    return Group(
+        line(f"Mean size over the {len(result.contributions)} units{where}", DIM),
+        Grid("><" + ">" * len(means) + "<", rows),
+        line(LEGENDS[result.cell.gates], DIM),
+    )
+
+
+def _causes(result: Inspection) -> RenderableType:
+    layer, units = result.layers[result.layer - 1], result.units[:_UNITS_SHOWN]
+    names = [*result.cell.sigmoids[:2], result.cell.memory]
+    influence = result.influence.tolist()
+    strongest = max(1e-9, *map(abs, influence))
+    rows: list[list[Cell]] = [
+        ["", "", "", "", *(c for u in units for c in ["unit", str(u), ""][: len(names)])],
+        ["", "", "nats", "", *names * len(units)],
+    ]
+    if len(names) == 1:
+        rows[0][4:] = [f"unit {u}" for u in units]
+    # Three units of three values leave room for a short bar only.
+    room = 80 - 23 - len(units) * sum(max(5, len(name)) + 1 for name in names)
+    for t, start in enumerate(closeups.starts(result, 11)):
+        values = [number(layer[k][t, u - 1], max(5, len(k))) for u in units for k in names]
+        rows.append([*start, f"{influence[t]:z5.1f}", bar(influence[t] / strongest, room), *values])
+    return Group(
+        line("Each token's influence, and the units that matter most", DIM),
+        Grid("><><>", rows, headers=2),
+        line(" ".join(why(result))),
+    )
+
+
+def _what_if(result: Inspection, before: list[Suggestion]) -> RenderableType:
+    def cells(each: Suggestion) -> list[Cell]:
+        return [fit(each.word, 16), percent(each.probability), bar(each.probability, 12)]
+
+    pairs = zip(before, result.suggestions, strict=True)
+    rows = [["before", "", "", "  after"], *([*cells(a), "  " + fit(b.word, 16), *cells(b)[1:]] for a, b in pairs)]
+    change = f"{percent(result.probability_before or 0)} to {percent(result.probability)}"
+    return Group(
+        line(f'With {" and ".join(result.settings)}, "{result.word}" goes from {change}.', BOLD),
+        Grid("<><<><", rows),
+    )

@@ -1,0 +1,35 @@
+"""Results in Jupyter: the terminal's views, as HTML."""
+
+import io
+from collections.abc import Callable
+from typing import Any
+
+from rich.console import Console, RenderableType
+
+from nextword.record import Record
+from nextword.tasks.classify import Verdict
+from nextword.tasks.evaluate import Accuracy, Evaluation
+from nextword.tasks.explain.records import Inspection
+from nextword.tasks.info import Description
+from nextword.tasks.predict import Prediction
+from nextword.tasks.words import WordVectors
+from nextword.training.events import Training
+from nextword.views import inspection, prediction, results, training
+
+_VIEWS: dict[type[Record], Callable[[Any], RenderableType]] = {
+    Accuracy: results.measurement,
+    Description: results.description,
+    Evaluation: results.measurement,
+    Inspection: inspection.inspection,
+    Prediction: prediction.prediction,
+    Training: training.summary,
+    Verdict: results.verdict,
+    WordVectors: results.word_vectors,
+}
+
+
+def as_html(record: Record) -> str:
+    console = Console(file=io.StringIO(), record=True, width=80, force_jupyter=False)
+    console.print(_VIEWS[type(record)](record))
+    frame = '<pre style="font-family: monospace; line-height: 1.3">{code}</pre>'
+    return console.export_html(inline_styles=True, code_format=frame)

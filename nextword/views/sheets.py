@@ -1,0 +1,48 @@
+"""Every value, for a spreadsheet or a script: CSV of an inspection, TSV of surprisals."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import IO
+
+import numpy as np
+
+from nextword import files
+from nextword.config import PathLike
+from nextword.tasks.evaluate import WordScore
+from nextword.tasks.explain.records import Inspection
+from nextword.views.style import safe
+
+_MARK = b"position,token,influence,layer,unit,"
+
+
+def as_text(token: str) -> str:
+    """A token that no spreadsheet will take for a formula."""
+    return "'" * (len(token) > 1 and token[0] in "=+-@") + safe(token)
+
+
+def save_csv(result: Inspection, path: PathLike, *, force: bool = False) -> None:
+    """Write a row for each token, layer and unit."""
+    extra = {} if result.gradients is None else {"gradient": result.gradients}
+    names = [*result.cell.fields, *extra]
+    lines = [_MARK.decode() + ",".join(names)]
+    numbers = ",%d,%d" + ",%.7g" * len(names)
+    for t, token in enumerate(result.tokens):
+        start = io.StringIO()
+        cells = [t + 1, as_text(token), f"{result.influence[t]:.7g}"]
+        csv.writer(start, lineterminator="").writerow(cells)
+        for n, layer in enumerate(result.layers, 1):
+            units = np.arange(len(result.contributions)) + 1
+            columns = [n, units, *(v[t] for v in layer.values()), *(v[t] for v in extra.values())]
+            rows = np.column_stack(np.broadcast_arrays(*columns)).tolist()
+            lines += [start.getvalue() + numbers % tuple(row) for row in rows]
+    files.write_output(path, "\n".join([*lines, ""]).encode(), _MARK, force=force)
+
+
+def write_surprisals(rows: Iterable[WordScore], out: IO[str]) -> None:
+    writer = csv.writer(out, delimiter="\t", lineterminator="\n")
+    writer.writerow(WordScore._fields)
+    writer.writerows(
+        (line, position, as_text(token), f"{surprisal:.6f}", f"{entropy:.6f}", rank, int(unknown))
+        for line, position, token, surprisal, entropy, rank, unknown in rows
+    )

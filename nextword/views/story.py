@@ -1,0 +1,43 @@
+"""An inspection in words. Every sentence is filled in from its numbers."""
+
+from nextword.network.gru import GRU
+from nextword.network.lstm import LSTM
+from nextword.network.rnn import RNN
+from nextword.tasks.explain.records import Inspection
+from nextword.views.style import fit, percent
+
+LEGENDS = {
+    LSTM.gates: "forget keeps the cell (memory); input lets the candidate in; output shows it.",
+    GRU.gates: "update keeps hidden (memory), or takes the candidate; reset hides the past.",
+    RNN.gates: "A plain RNN has no gates: every word rewrites hidden, its only memory.",
+}
+_NOTABLE = 0.05  # nats
+
+
+def headline(result: Inspection) -> str:
+    text = " ".join(result.text.split())
+    shown = text if len(text) < 120 else "..." + text[-110:]
+    return f"{shown} -> {result.word} ({percent(result.probability)})"
+
+
+def why(result: Inspection) -> list[str]:
+    def token(position: int) -> str:
+        return f'"{fit(result.tokens[position - 1], 30)}"'
+
+    most = int(result.influence.argmax())
+    if result.influence[most] < _NOTABLE:
+        sentences = [f'No single token does much for "{result.word}".']
+    else:
+        sentences = [
+            f'{token(most + 1)} matters most: without it, the log probability of "{result.word}" '
+            f"falls by {result.influence[most]:.1f} nats."
+        ]
+    story = result.story
+    if story is None:
+        return [*sentences, "No unit stands out as the keeper of one word."]
+    told = f"Unit {story.unit} stored {story.written:+.2f} at {token(story.position)}"
+    if story.position < len(result.tokens):
+        told += f" and kept {story.kept:.0%} of it"
+    if story.read is not None:
+        told += f"; its output gate read it at {token(len(result.tokens))} ({story.read:.2f})"
+    return [*sentences, told + "."]
