@@ -16,7 +16,7 @@ import safetensors
 import safetensors.numpy
 
 from nextword import files
-from nextword.config import PathLike, MODEL_FILE, Architecture
+from nextword.config import MODEL_FILE, Architecture, PathLike
 from nextword.errors import ModelError, NextwordError
 from nextword.model import Labels, Model, Recall
 from nextword.network.arrays import Parameters

@@ -6,7 +6,7 @@ Commands import what they need when they run, so that `--help` loads no NumPy.
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
@@ -22,9 +22,10 @@ app = typer.Typer(
     epilog="New here? Try: nextword demo",
     context_settings={"help_option_names": ["--help", "-h"]},
     rich_markup_mode="rich",
+    pretty_exceptions_enable=False,
 )
 
-_COMMANDS = {
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Learn": [learn.demo, learn.train],
     "Write": [write.predict, write.type_, write.generate, write.serve],
     "Look inside": [look.inspect, look.eval_, look.classify, look.words, look.info],

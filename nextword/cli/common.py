@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 Result = TypeVar("Result", bound="Record")
 
 DEFAULT_MODEL = Path(MODEL_FILE)
-ModelPath = Annotated[Path, Option("--model", "-m", envvar="NEXTWORD_MODEL", help="The model file.", readable=False)]
+ModelPath = Annotated[
+    Path, Option("--model", "-m", envvar="NEXTWORD_MODEL", help="The model file.", readable=False)
+]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Force = Annotated[bool, Option("--force", help="Replace a file that nextword did not write.")]
 Encoding = Annotated[str | None, Option(help="The text's encoding, if it is detected wrongly.")]
@@ -49,7 +51,9 @@ def show(result: Result, view: Callable[[Result], "RenderableType"], as_json: bo
 
 
 def show_each(
-    results: Iterable[Result], choices: Callable[[Result], Iterable[tuple[str, float]]], as_json: bool
+    results: Iterable[Result],
+    choices: Callable[[Result], Iterable[tuple[str, float]]],
+    as_json: bool,
 ) -> None:
     """One line for each result."""
     from nextword.views.prediction import in_one_line

@@ -12,7 +12,9 @@ from nextword.config import ExportFormat
 
 def export(
     path: Annotated[Path, Argument(help="A folder for torch; otherwise a file.", readable=False)],
-    kind: Annotated[ExportFormat | None, Option("--format", help="Default: by the name's ending, else torch.")] = None,
+    kind: Annotated[
+        ExportFormat | None, Option("--format", help="Default: by the name's ending, else torch.")
+    ] = None,
     model: ModelPath = DEFAULT_MODEL,
     force: Force = False,
     as_json: Json = False,
@@ -28,8 +30,13 @@ def export(
 
 
 def import_(
-    path: Annotated[Path, Argument(help="An exported folder, or a safetensors state dict.", readable=False)],
-    words: Annotated[Path | None, Option("--words", "--vocab", help="The state dict's words, one a line.", readable=False)] = None,
+    path: Annotated[
+        Path, Argument(help="An exported folder, or a safetensors state dict.", readable=False)
+    ],
+    words: Annotated[
+        Path | None,
+        Option("--words", "--vocab", help="The state dict's words, one a line.", readable=False),
+    ] = None,
     model: ModelPath = DEFAULT_MODEL,
     force: Force = False,
     as_json: Json = False,

@@ -6,7 +6,17 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import nextword
-from nextword.cli.common import DEFAULT_MODEL, Column, Encoding, Force, Json, ModelPath, console, notice, show
+from nextword.cli.common import (
+    DEFAULT_MODEL,
+    Column,
+    Encoding,
+    Force,
+    Json,
+    ModelPath,
+    console,
+    notice,
+    show,
+)
 from nextword.config import DEMO_MODEL_FILE, CellName, TrainOptions
 
 DEMO_PROMPT = "I stay in India and I speak"
@@ -33,16 +43,24 @@ def train(
     batch: Annotated[int | None, _option(_SIZE, "Rows of text in a step.")] = None,
     window: Annotated[int | None, _option(_SIZE, "Tokens that gradients go back.")] = None,
     dropout: Annotated[float | None, _option(_SIZE, "The share of values dropped.")] = None,
-    valid: Annotated[str | None, _option(_TEXT, "Validate on this file, and hold nothing out.")] = None,
+    valid: Annotated[
+        str | None, _option(_TEXT, "Validate on this file, and hold nothing out.")
+    ] = None,
     label: Annotated[str | None, _option(_TEXT, "Train a classifier on this column.")] = None,
     column: Column = None,
     encoding: Encoding = None,
-    pretokenized: Annotated[bool, _option(_TEXT, "Split on white space; change nothing.", "--pretokenized")] = False,
+    pretokenized: Annotated[
+        bool, _option(_TEXT, "Split on white space; change nothing.", "--pretokenized")
+    ] = False,
     min_count: Annotated[int, _option(_TEXT, "Leave out rarer words.")] = TrainOptions.min_count,
     max_words: Annotated[int, _option(_TEXT, "The vocabulary's cap.")] = TrainOptions.max_words,
     exclude: Annotated[str | None, _option(_TEXT, "A file of words to leave out.")] = None,
-    resume: Annotated[bool, _option(_START, "Go on with a run that was stopped.", "--resume")] = False,
-    start_from: Annotated[str | None, _option(_START, "Go on learning from this model.", "--from")] = None,
+    resume: Annotated[
+        bool, _option(_START, "Go on with a run that was stopped.", "--resume")
+    ] = False,
+    start_from: Annotated[
+        str | None, _option(_START, "Go on learning from this model.", "--from")
+    ] = None,
     vectors: Annotated[str | None, _option(_START, "A GloVe or word2vec file.")] = None,
     force: Force = False,
     as_json: Json = False,
@@ -51,7 +69,9 @@ def train(
 
     Example: nextword train book.txt --time 60
     """
-    options = {name: value for name, value in locals().items() if name in TrainOptions.__annotations__}
+    options = {
+        name: value for name, value in locals().items() if name in TrainOptions.__annotations__
+    }
     from nextword.text.readers.sources import read_text
     from nextword.views import training
 
@@ -77,4 +97,7 @@ def demo(force: Force = False) -> None:
     out.print(prediction.prediction(nextword.predict(model, DEMO_PROMPT)))
     out.print("\n$ nextword inspect", style="dim")
     out.print(inspection.inspection(nextword.inspect(model, DEMO_PROMPT)))
-    out.print(f'\nNow try: nextword predict -m {DEMO_MODEL_FILE} "We live in Japan and we speak"', soft_wrap=True)
+    out.print(
+        f'\nNow try: nextword predict -m {DEMO_MODEL_FILE} "We live in Japan and we speak"',
+        soft_wrap=True,
+    )

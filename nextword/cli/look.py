@@ -8,7 +8,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import nextword
-from nextword.cli.common import DEFAULT_MODEL, Column, Encoding, Force, Json, ModelPath, input_lines, notice, print_json, show, show_each, text_of
+from nextword.cli.common import (
+    DEFAULT_MODEL,
+    Column,
+    Encoding,
+    Force,
+    Json,
+    ModelPath,
+    input_lines,
+    notice,
+    print_json,
+    show,
+    show_each,
+    text_of,
+)
 from nextword.config import NEIGHBOURS, check_choice
 from nextword.errors import OptionError
 
@@ -17,15 +30,26 @@ if TYPE_CHECKING:
 
 
 def inspect(
-    text: Annotated[list[str] | None, Argument(help="Default: the last text given to predict.")] = None,
+    text: Annotated[
+        list[str] | None, Argument(help="Default: the last text given to predict.")
+    ] = None,
     model: ModelPath = DEFAULT_MODEL,
     word: Annotated[str | None, Option(help="Explain this word, not the top suggestion.")] = None,
     layer: Annotated[int | None, Option(help="The layer to show. Default: the last.")] = None,
     unit: Annotated[int | None, Option(help="Follow one unit along the text.")] = None,
     step: Annotated[int | None, Option(help="Work out the equations at this token.")] = None,
-    settings: Annotated[list[str] | None, Option("--set", help="What if: forget=0@5, or @5-7, or @5-. Repeatable.", metavar="GATE=VALUE@POSITION")] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            help="What if: forget=0@5, or @5-7, or @5-. Repeatable.",
+            metavar="GATE=VALUE@POSITION",
+        ),
+    ] = None,
     gradients: Annotated[bool, Option("--gradients", help="The gradient at each token.")] = False,
-    heatmap: Annotated[str | None, Option(help="Map all units of forget, cell, ...", metavar="GATE")] = None,
+    heatmap: Annotated[
+        str | None, Option(help="Map all units of forget, cell, ...", metavar="GATE")
+    ] = None,
     html: Annotated[Path | None, Option(help="Write a page to explore.", readable=False)] = None,
     csv: Annotated[Path | None, Option(help="Write every value.", readable=False)] = None,
     force: Force = False,
@@ -77,7 +101,12 @@ def eval_(
     model: ModelPath = DEFAULT_MODEL,
     words: Annotated[bool, Option("--words", help="Print each token's surprisal, as TSV.")] = False,
     typing: Annotated[bool, Option("--typing", help="Also measure the keys saved.")] = False,
-    reset: Annotated[bool | None, Option("--reset/--no-reset", help="Empty the memory at each line. Default: only with --words.")] = None,
+    reset: Annotated[
+        bool | None,
+        Option(
+            "--reset/--no-reset", help="Empty the memory at each line. Default: only with --words."
+        ),
+    ] = None,
     label: Annotated[str | None, Option(help="The label column, if not as in training.")] = None,
     column: Column = None,
     encoding: Encoding = None,
@@ -99,7 +128,9 @@ def eval_(
         result = nextword.evaluate(loaded, file, typing=typing, label=label, **reading)
         show(result, results.measurement, as_json)
     elif as_json:
-        print_json({"words": [row._asdict() for row in nextword.surprisal(loaded, file, **reading)]})
+        print_json(
+            {"words": [row._asdict() for row in nextword.surprisal(loaded, file, **reading)]}
+        )
     else:
         if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
             sys.stdout.reconfigure(encoding="utf-8")
@@ -145,7 +176,11 @@ def words(
     if not asked:
         raise OptionError("Give at least one word.")
     named = (axes or "").replace(",", " ").split()
-    show(nextword.word_vectors(nextword.load(model), asked, axes=named, top=top), word_vectors, as_json)
+    show(
+        nextword.word_vectors(nextword.load(model), asked, axes=named, top=top),
+        word_vectors,
+        as_json,
+    )
 
 
 def info(

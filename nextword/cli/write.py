@@ -6,13 +6,25 @@ from typing import Annotated
 from typer import Argument, Option
 
 import nextword
-from nextword.cli.common import DEFAULT_MODEL, Encoding, Json, ModelPath, input_lines, print_json, show, show_each, text_of
+from nextword.cli.common import (
+    DEFAULT_MODEL,
+    Encoding,
+    Json,
+    ModelPath,
+    input_lines,
+    print_json,
+    show,
+    show_each,
+    text_of,
+)
 from nextword.config import TOP, Sampling
 from nextword.errors import OptionError
 
 
 def predict(
-    text: Annotated[list[str] | None, Argument(help="The text so far, or - for one a line.")] = None,
+    text: Annotated[
+        list[str] | None, Argument(help="The text so far, or - for one a line.")
+    ] = None,
     model: ModelPath = DEFAULT_MODEL,
     top: Annotated[int, Option(help="How many suggestions.")] = TOP,
     partial: Annotated[bool, Option("--partial", help="The last word is unfinished.")] = False,
@@ -46,9 +58,13 @@ def generate(
     text: Annotated[list[str] | None, Argument(help="How to begin.")] = None,
     model: ModelPath = DEFAULT_MODEL,
     length: Annotated[int, Option(help="Words to write.")] = Sampling.length,
-    temperature: Annotated[float, Option(help="0 is the likeliest word; 1 is the model's own odds.")] = Sampling.temperature,
+    temperature: Annotated[
+        float, Option(help="0 is the likeliest word; 1 is the model's own odds.")
+    ] = Sampling.temperature,
     top_k: Annotated[int | None, Option(help="Choose among this many tokens only.")] = None,
-    top_p: Annotated[float, Option(help="Choose among the likeliest with this sum.")] = Sampling.top_p,
+    top_p: Annotated[
+        float, Option(help="Choose among the likeliest with this sum.")
+    ] = Sampling.top_p,
     seed: Annotated[int | None, Option(help="The same seed gives the same text.")] = None,
     as_json: Json = False,
 ) -> None:

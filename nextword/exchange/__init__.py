@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import get_args
 
 from nextword import files
-from nextword.config import PathLike, ExportFormat, check_choice
+from nextword.config import ExportFormat, PathLike, check_choice
 from nextword.errors import OutputError
 from nextword.exchange import to_torch
 from nextword.model import Model
@@ -38,6 +38,10 @@ def _word2vec(model: Model, binary: bool) -> bytes:
     ids, numbers = vocabulary.starting_with(""), " ".join(["%.9g"] * table.shape[1])
     lines = [f"{len(ids)} {table.shape[1]}".encode()]
     for i in ids:
-        vector = table[i].astype("<f4").tobytes() if binary else (numbers % tuple(table[i].tolist())).encode()
+        vector = (
+            table[i].astype("<f4").tobytes()
+            if binary
+            else (numbers % tuple(table[i].tolist())).encode()
+        )
         lines.append(vocabulary.tokenizer.fold(vocabulary.words[i]).encode() + b" " + vector)
     return b"\n".join([*lines, b""])

@@ -13,8 +13,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from nextword import files
-from nextword.config import PathLike, Architecture, CellName
+from nextword.config import Architecture, CellName, PathLike
 from nextword.errors import ModelError, OptionError
 from nextword.exchange.to_torch import GATES, SETTINGS, WEIGHTS
 from nextword.model import Labels, Model, Recall
@@ -40,7 +39,9 @@ def import_torch(path: PathLike, words: PathLike | None = None) -> Model:
             f"Cannot read {weights} ({error}). Save the state dict in float32 with safetensors."
         ) from None
     if words is None and not (folder / SETTINGS).exists():
-        raise OptionError(f"{weights} has no {SETTINGS} beside it. Give its word list with --words.")
+        raise OptionError(
+            f"{weights} has no {SETTINGS} beside it. Give its word list with --words."
+        )
     try:
         if words is not None:
             return _with_special_tokens(state, _word_list(read_text(words)))
@@ -48,7 +49,9 @@ def import_torch(path: PathLike, words: PathLike | None = None) -> Model:
         labels = Labels(**settings["labels"]) if settings["labels"] else None
         vocabulary = Vocabulary(settings["words"], Tokenizer(settings["pretokenized"]))
         architecture, parameters = _network(state, len(vocabulary))
-        return _checked(Model(architecture, vocabulary, parameters, labels, Recall(**settings["recall"])))
+        return _checked(
+            Model(architecture, vocabulary, parameters, labels, Recall(**settings["recall"]))
+        )
     except (LookupError, ValueError, TypeError, OptionError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ModelError(f"Cannot import {weights}: {cause}.") from None
@@ -67,14 +70,19 @@ def _with_special_tokens(state: Parameters, words: list[str]) -> Model:
     architecture, parameters = _network(state, len(words))
     if len(set(words)) < len(words):
         raise ValueError("the word list names a word twice")
-    front = [next((i for i, w in enumerate(words) if w.lower() in names), -1) for names in _SPECIAL.values()]
+    front = [
+        next((i for i, w in enumerate(words) if w.lower() in names), -1)
+        for names in _SPECIAL.values()
+    ]
     order = [*front, *(i for i in range(len(words)) if i not in front)]
     if len(parameters["output_bias"]) != len(words):
         raise ValueError(f"the last linear layer does not score the list's {len(words):,} words")
     for name in {*TABLES, "output_bias"} & set(parameters):
         spare = np.full_like(parameters[name][:1], _NEVER if name == "output_bias" else 0)
         parameters[name] = np.concatenate([parameters[name], spare])[order]  # −1 is the spare
-    vocabulary = Vocabulary([*_SPECIAL, *(words[i] for i in order[2:])], Tokenizer(pretokenized=True))
+    vocabulary = Vocabulary(
+        [*_SPECIAL, *(words[i] for i in order[2:])], Tokenizer(pretokenized=True)
+    )
     return _checked(Model(architecture, vocabulary, parameters))
 
 
@@ -88,7 +96,11 @@ def _network(state: Parameters, words: int) -> tuple[Architecture, Parameters]:
     output = state.pop(biases[0].removesuffix("bias") + "weight", None) if biases else None
     tables = sorted(
         (name for name, array in state.items() if array.ndim == 2 and len(array) == words),
-        key=lambda name: (state[name].shape[1] != width, not re.search("emb|enc", name), "proj" in name),
+        key=lambda name: (
+            state[name].shape[1] != width,
+            not re.search("emb|enc", name),
+            "proj" in name,
+        ),
     )
     embedding = state.pop(tables[0]) if tables else output
     if embedding is None or embedding.shape != (words, width):
@@ -96,10 +108,14 @@ def _network(state: Parameters, words: int) -> tuple[Architecture, Parameters]:
     if output is None:
         output = state.pop(tables[1]) if len(tables) > 1 and not biases else embedding
     parameters["embedding"] = embedding
-    parameters["output_bias"] = state.pop(biases[0]) if biases else np.zeros(len(output), np.float32)
+    parameters["output_bias"] = (
+        state.pop(biases[0]) if biases else np.zeros(len(output), np.float32)
+    )
     if not (tied := np.array_equal(output, embedding)):
         parameters["output"] = output
-    if projection := [name for name, array in state.items() if array.shape == (width, architecture.hidden)]:
+    if projection := [
+        name for name, array in state.items() if array.shape == (width, architecture.hidden)
+    ]:
         parameters["projection"] = state.pop(projection[0])
     if state:
         raise ValueError(f"nextword's networks have no place for {', '.join(sorted(state)[:4])}")
@@ -108,7 +124,9 @@ def _network(state: Parameters, words: int) -> tuple[Architecture, Parameters]:
 
 def _recurrent_layers(state: Parameters) -> tuple[Architecture, Parameters]:
     """Take the recurrent module's weights out of `state`."""
-    prefixes = [name.removesuffix("weight_ih_l0") for name in state if name.endswith("weight_ih_l0")]
+    prefixes = [
+        name.removesuffix("weight_ih_l0") for name in state if name.endswith("weight_ih_l0")
+    ]
     if len(prefixes) != 1:
         raise ValueError("it must hold exactly one nn.LSTM, nn.GRU or nn.RNN")
     prefix = prefixes[0]
@@ -122,7 +140,8 @@ def _recurrent_layers(state: Parameters) -> tuple[Architecture, Parameters]:
         array = state.pop(prefix + key, np.zeros(rows, np.float32))  # a module may have no biases
         return array.reshape(len(order), units, *array.shape[1:])[order]
 
-    parameters, n = {}, 0
+    parameters: Parameters = {}
+    n = 0
     while f"{prefix}weight_ih_l{n}" in state:
         layer = {
             "input": by_gate(f"weight_ih_l{n}").mT.copy(),
@@ -138,7 +157,9 @@ def _recurrent_layers(state: Parameters) -> tuple[Architecture, Parameters]:
 
 
 def _checked(model: Model) -> Model:
-    for name, shape in shapes(model.architecture, len(model.vocabulary), len(model.outputs)).items():
+    for name, shape in shapes(
+        model.architecture, len(model.vocabulary), len(model.outputs)
+    ).items():
         if model.parameters[name].shape != shape:
             raise ValueError(f"{name} has the shape {model.parameters[name].shape}, not {shape}")
     if model.architecture.tied and not model.architecture.projection and (

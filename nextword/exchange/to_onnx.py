@@ -1,6 +1,7 @@
 """A model as an ONNX graph, on ONNX's own recurrent operators, with the state in and out."""
 
 import json
+from typing import Any
 
 import numpy as np
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
@@ -29,8 +30,8 @@ def graph(model: Model) -> bytes:
     }
     nodes: list[NodeProto] = []
 
-    def add(operator: str, inputs: list[str], *outputs: str, **attributes: int) -> str:
-        nodes.append(helper.make_node(operator, inputs, outputs, None, None, None, **attributes))
+    def add(operator: str, inputs: list[str], *outputs: str, **attributes: Any) -> str:
+        nodes.append(helper.make_node(operator, inputs, outputs, **attributes))
         return outputs[0]
 
     x = add("Gather", ["embedding", "ids"], "vectors")
@@ -53,10 +54,14 @@ def graph(model: Model) -> bytes:
     add("LogSoftmax", [x], "log_probabilities", axis=-1)
 
     def state(name: str) -> ValueInfoProto:
-        return helper.make_tensor_value_info(name, TensorProto.FLOAT, [shape.layers, "batch", shape.hidden])
+        return helper.make_tensor_value_info(
+            name, TensorProto.FLOAT, [shape.layers, "batch", shape.hidden]
+        )
 
     ids = helper.make_tensor_value_info("ids", TensorProto.INT64, ["time", "batch"])
-    result = helper.make_tensor_value_info("log_probabilities", TensorProto.FLOAT, ["time", "batch", len(model.outputs)])
+    result = helper.make_tensor_value_info(
+        "log_probabilities", TensorProto.FLOAT, ["time", "batch", len(model.outputs)]
+    )
     network = helper.make_graph(
         nodes,
         "nextword",
@@ -71,5 +76,7 @@ def graph(model: Model) -> bytes:
         opset_imports=[helper.make_opsetid("", _OPSET)],
     )
     tokenizer = model.vocabulary.tokenizer.build(model.vocabulary.ids)
-    helper.set_model_props(proto, {"outputs": json.dumps(model.outputs), "tokenizer": tokenizer.to_str()})
+    helper.set_model_props(
+        proto, {"outputs": json.dumps(model.outputs), "tokenizer": tokenizer.to_str()}
+    )
     return bytes(proto.SerializeToString())

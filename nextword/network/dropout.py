@@ -10,13 +10,11 @@ from nextword.network.arrays import Array
 
 @dataclass(frozen=True)
 class Dropout:
-    """The share of values that training zeroes at each place."""
+    """The share of values that training zeroes at each place. A mask lasts for a whole window."""
 
-    words: float = 0.0  # whole word vectors
     inputs: float = 0.0  # single values of a word vector
     outputs: float = 0.0  # single values of a layer's output
-    recurrent: float = 0.0  # single recurrent weights, for a whole window
-    locked: bool = False
+    recurrent: float = 0.0  # single recurrent weights
 
 
 NO_DROPOUT = Dropout()
@@ -34,9 +32,6 @@ def mask(rng: np.random.Generator | None, shape: tuple[int, ...], rate: float) -
     return kept.reshape(shape)
 
 
-def masked(values: Array, *masks: Array | None) -> Array:
-    """Apply masks. The same call serves backward, since a mask is its own derivative."""
-    for factor in masks:
-        if factor is not None:
-            values = values * factor
-    return values
+def masked(values: Array, factor: Array | None) -> Array:
+    """Apply a mask. The same call serves backward, since a mask is its own derivative."""
+    return values if factor is None else values * factor

@@ -57,12 +57,8 @@ def forward(
     x = parameters["embedding"].take(ids, axis=0)
     if nudge is not None:
         x += nudge
-    k = 1 if dropout.locked else 0
-    masks = {
-        "words": mask(rng, (*ids.shape, 1), dropout.words),
-        "inputs": mask(rng, x.shape[k:], dropout.inputs),
-    }
-    x = masked(x, masks["words"], masks["inputs"])
+    masks = {"inputs": mask(rng, x.shape[1:], dropout.inputs)}
+    x = masked(x, masks["inputs"])
 
     layers = []
     for n, start in enumerate(state, 1):
@@ -71,7 +67,7 @@ def forward(
         weights["recurrent"] = masked(weights["recurrent"], masks[f"recurrent{n}"])
         layers.append(layer.forward(cell, weights, x, start, edits and partial(edits, n)))
         x = layers[-1].hidden[1:]
-        masks[f"outputs{n}"] = mask(rng, x.shape[k:], dropout.outputs)
+        masks[f"outputs{n}"] = mask(rng, x.shape[1:], dropout.outputs)
         x = masked(x, masks[f"outputs{n}"])
 
     features = x
@@ -98,4 +94,4 @@ def backward(
         d_x, d_weights = layer.backward(CELLS[architecture.cell], trace.layers[n - 1], d_x)
         d_weights["recurrent"] = masked(d_weights["recurrent"], masks[f"recurrent{n}"])
         gradients |= {f"layer{n}.{name}": value for name, value in d_weights.items()}
-    return [masked(d_x, masks["words"], masks["inputs"]), *d_outputs], gradients
+    return [masked(d_x, masks["inputs"]), *d_outputs], gradients

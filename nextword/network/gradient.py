@@ -17,13 +17,19 @@ class Batch(NamedTuple):
     inputs: Array  # (T, B) ids
     targets: Array  # (T, B) the next ids, or labels
     weights: Array  # (T, B) each position's part in the loss; 0 for padding
+    nudge: Array | None = None  # (T, B, E) added to the word vectors
+
+    def rows(self, chosen: slice) -> "Batch":
+        nudge = None if self.nudge is None else self.nudge[:, chosen]
+        return Batch(
+            self.inputs[:, chosen], self.targets[:, chosen], self.weights[:, chosen], nudge
+        )
 
 
 class Outcome(NamedTuple):
     loss: float
     gradients: Gradients
     state: encoder.State
-    d_vectors: Array  # (T, B, E) the gradient of the word vectors that were read
 
 
 def loss_and_gradients(
@@ -35,10 +41,9 @@ def loss_and_gradients(
     *,
     dropout: Dropout = NO_DROPOUT,
     rng: np.random.Generator | None = None,
-    nudge: Array | None = None,
 ) -> Outcome:
     trace = encoder.forward(
-        architecture, parameters, batch.inputs, state, dropout=dropout, rng=rng, nudge=nudge
+        architecture, parameters, batch.inputs, state, dropout=dropout, rng=rng, nudge=batch.nudge
     )
     table = output_table(parameters)
     loss = cross_entropy(
@@ -55,11 +60,11 @@ def loss_and_gradients(
     rows = {"embedding": [Rows(batch.inputs.ravel(), flat(d_vectors))]}
     rows.setdefault(table, []).extend(loss.d_table)
     gradients: Gradients = {**d_weights, **rows, "output_bias": loss.d_bias}
-    return Outcome(loss.value, gradients, trace.state, d_vectors)
+    return Outcome(loss.value, gradients, trace.state)
 
 
 def clip(gradients: Gradients, limit: float) -> float:
-    """Shrink the gradients in place to a joint length of at most `limit`. Returns the old length."""
+    """Shrink the gradients in place to a length of at most `limit`. Returns the old length."""
     arrays: list[Array] = []
     for gradient in gradients.values():
         arrays += [rows.values for rows in gradient] if isinstance(gradient, list) else [gradient]

@@ -57,7 +57,7 @@ def backward(cell: Cell, trace: LayerTrace, d_outputs: Array) -> tuple[Array, Pa
     """
     length, batch, units = d_outputs.shape
     weights, steps = trace.weights, trace.steps
-    d_from_input = np.empty((len(cell.gates), length, batch, units), d_outputs.dtype)
+    d_from_input: Array = np.empty((len(cell.gates), length, batch, units), d_outputs.dtype)
     d_from_hidden = np.empty_like(d_from_input) if cell.products_apart else d_from_input
     back_through_recurrent = repeated_product(weights["recurrent"].mT, batch, length)
 

@@ -4,18 +4,17 @@ Each updates `weights` in place, and keeps what it must remember in the dict `me
 """
 
 import math
-import os
 
 import numpy as np
 
 from nextword.network.arrays import Array, Rows
 
-X = eval(os.environ.get("X", "{}"))
 _TINY = 1e-20
+_EVERY = 8  # steps, for what need not be done in each
 
 
 def adam(weights: Array, gradient: Array, memory: dict[str, Array], step: int, rate: float) -> None:
-    """For biases: move each value by its mean gradient over its usual size. `step` counts from 1."""
+    """For biases: move each value by its mean gradient over its usual size. Steps count from 1."""
     if not memory:
         memory.update(mean=np.zeros_like(weights), square=np.zeros_like(weights))
     mean, square = memory["mean"], memory["square"]
@@ -31,26 +30,25 @@ def muon(
     """For matrices: momentum, orthogonalized so that all its directions move equally far.
 
     `weights` is (K, N), or (G, K, N) for G matrices side by side. The orthogonal matrix nearest
-    to M is (M·Mᵀ)^-½ · M. That first factor is costly and changes slowly, so it is kept a while.
+    to M is (M·Mᵀ)^-½ · M. That first factor is costly and changes slowly, so it is renewed only
+    every few steps, from a running sum.
     """
+    depth, columns = weights.shape[-2:]
     if not memory:
-        memory["momentum"] = np.zeros_like(weights)
-    momentum = memory["momentum"]
-    beta = X.get("beta", 0.9)
-    momentum *= beta
+        memory.update(momentum=np.zeros_like(weights), gram=np.zeros((depth, depth), np.float32))
+    momentum, gram = memory["momentum"], memory["gram"]
+    momentum *= 0.9
     momentum += gradient
-    direction = momentum * beta
+    direction = momentum * 0.9
     direction += gradient  # Nesterov's look ahead
 
-    depth = weights.shape[-2]
-    if step % X.get("every", 8) == 0 or step < 8:
-        gram = (direction @ direction.mT)
-        if not X.get("pg"): gram = gram.reshape(-1, depth, depth).sum(axis=0)
-        if X.get("ge",.7):
-            memory["gram"] = gram = gram + X.get("ge",.7) * memory.get("gram", 0)
+    if step % _EVERY == 0 or step < _EVERY:
+        gram *= 0.7
+        gram += (direction @ direction.mT).reshape(-1, depth, depth).sum(axis=0)
         memory["whitening"] = _inverse_root(gram)
     change = memory["whitening"] @ direction
-    length = math.sqrt(weights.size / X.get("nrm", 1) / (weights.shape[-1] if weights.ndim == 2 else depth) / (1 if weights.ndim == 2 else 2))
+    # As long as an orthogonal matrix: one for each pair of gates, however the gates are dealt out.
+    length = math.sqrt(depth if weights.ndim == 2 else len(weights) * columns / 2)
     change *= rate * length / math.sqrt(float(np.vdot(change, change)) + _TINY)
     weights *= 1 - decay
     weights -= change
@@ -58,12 +56,14 @@ def muon(
 
 def _inverse_root(gram: Array) -> Array:
     """Roughly gram^-½, up to a factor, by Newton-Schulz steps with Muon's coefficients."""
-    identity = np.eye(gram.shape[-1], dtype=gram.dtype)
-    gram = gram / (np.linalg.trace(gram)[..., None, None] + _TINY) + X.get("ridge", 1e-6) * identity
+    identity = np.eye(len(gram), dtype=gram.dtype)
+    gram = gram / (np.trace(gram) + _TINY) + 1e-6 * identity
     root = identity
-    for _ in range(X.get("ns", 5)):
+    for done in range(4):
         factor: Array = 3.4445 * identity - 4.7750 * gram + 2.0315 * (gram @ gram)
-        root, gram = root @ factor, factor @ gram @ factor
+        root = root @ factor if done else factor
+        if done < 3:
+            gram = factor @ gram @ factor
     return root
 
 
@@ -75,28 +75,21 @@ def row_rmsprop(
     rate: float,
     decay: float,
     damping: float,
+    common: int,
 ) -> None:
     """For word vectors: only the rows that a batch touched, each over its usual gradient size.
 
-    Alone, that would move a rare word as far as a common one, and it would overfit. So `damping`
-    times the median of the common rows' squared sizes is added to every row's.
+    Alone, that would move a rare word as far as a frequent one, and it would overfit. So every
+    row's squared size is raised by `damping` times the median of the first `common` rows'.
     """
     if not memory:
         memory["square"] = np.zeros(len(table), table.dtype)
-    ids, values = gradient
-    square = memory["square"]
-    b = X.get("b2", 0.99)
-    square *= b
-    square[ids] += np.vecdot(values, values) * ((1 - b) / table.shape[1]) + _TINY
-    common = square[: 1000 * table.strides[1] * table.shape[1] // table.strides[0]]
-    floor = damping * np.partition(common, len(common) // 2)[len(common) // 2]
-    values *= (rate * math.sqrt(1 - b**step) / np.sqrt(square[ids] + floor))[:, None]
-    rows = table[ids]
-    if X.get("dense", 0):
-        if step % 8 == 0:
-            table *= 1 - 8 * decay
-            rows = table[ids]
-    else:
-        rows *= 1 - decay
-    rows -= values
-    table[ids] = rows
+    (ids, values), square = gradient, memory["square"]
+    square *= 0.998
+    square[ids] += np.vecdot(values, values) * (0.002 / table.shape[1]) + _TINY
+    middle = min(common, len(table)) // 2
+    floor = damping * np.partition(square[:common], middle)[middle]
+    values *= (rate * math.sqrt(1 - 0.998**step) / np.sqrt(square[ids] + floor))[:, None]
+    if step % _EVERY == 0:
+        table *= (1 - decay) ** _EVERY  # all rows, touched or not
+    table[ids] -= values

@@ -43,7 +43,12 @@ def gain(name: str) -> float:
 
 
 def initial(
-    architecture: Architecture, words: int, counts: Array, rng: np.random.Generator
+    architecture: Architecture,
+    words: int,
+    counts: Array,
+    rng: np.random.Generator,
+    vector_spread: float = VECTOR_SPREAD,
+    forget_bias: float = 0.0,
 ) -> Parameters:
     """Random weights that begin by predicting each output as often as `counts` has it."""
     parameters = {}
@@ -51,8 +56,12 @@ def initial(
         if name.endswith("bias"):
             parameters[name] = np.zeros(shape, np.float32)
         else:
-            spread = VECTOR_SPREAD if name in TABLES else gain(name) / math.sqrt(3 * shape[-1])
+            spreads = {"embedding": vector_spread, "output": VECTOR_SPREAD}
+            spread = spreads.get(name, gain(name) / math.sqrt(3 * shape[-1]))
             parameters[name] = rng.standard_normal(shape, np.float32) * spread
+    if architecture.cell == "lstm":
+        for layer in range(1, architecture.layers + 1):
+            parameters[f"layer{layer}.bias"][LSTM.gates.index("forget")] = forget_bias
     smoothed = counts + 0.5
     parameters["output_bias"][:] = np.log(smoothed / smoothed.sum())
     return parameters

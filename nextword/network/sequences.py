@@ -43,7 +43,7 @@ def last_features(
 ) -> Array:
     """The features after the last id of each sequence: (N, width)."""
     ends = np.cumsum([len(sequence) for sequence in sequences]) - 1
-    found = {}
+    found: dict[int, Array] = {}
     for places, chunk in features(architecture, parameters, sequences):
         last = ends[np.searchsorted(ends, places)] == places
         found.update(zip(places[last], chunk[last], strict=True))

@@ -128,7 +128,11 @@ class Autocomplete:
         vocabulary, key = self._model.vocabulary, self._tokenizer.fold(token)
         if key in vocabulary.ids:
             return vocabulary.ids[key]
-        if not is_word(token) or self._tokenizer.is_private(key) or len(key) > LIMITS.word_characters:
+        if (
+            not is_word(token)
+            or self._tokenizer.is_private(key)
+            or len(key) > LIMITS.word_characters
+        ):
             return UNKNOWN_ID
         entry = (len(vocabulary) + len(self._new), len(self._tokens), token)
         return self._new.setdefault(key, entry)[0]
@@ -140,6 +144,6 @@ class Autocomplete:
             return network
         similar = cache.attention(self._keys[:count] @ self._keys[count], recall.sharpness)
         weights = recall.similar * similar + recall.recent / count
-        mixed = np.bincount(self._ids[1:], weights, len(network) + len(self._new))
+        mixed: Array = np.bincount(self._ids[1:], weights, len(network) + len(self._new))
         mixed[: len(network)] += (1 - recall.similar - recall.recent) * network
         return mixed

@@ -119,7 +119,11 @@ def _score(
     sequences = np.split(ids, np.flatnonzero(ids == END_ID)[:-1] + 1) if reset else [ids]
     with Workers() as workers:
         network = (model.architecture, model.parameters)
-        return corpus, ids, score_next(*network, sequences, END_ID, workers, rank=True, entropy=entropy)
+        return (
+            corpus,
+            ids,
+            score_next(*network, sequences, END_ID, workers, rank=True, entropy=entropy),
+        )
 
 
 def _accuracy(

@@ -46,7 +46,9 @@ def generate(
 ) -> Iterator[str]:
     """The pieces, spaces included, of `length` words that go on from `text`, as they are drawn."""
     model.require_next_word()
-    return _pieces(model, text, model.read(text)[1], Sampling(length, temperature, top_k, top_p, seed))
+    return _pieces(
+        model, text, model.read(text)[1], Sampling(length, temperature, top_k, top_p, seed)
+    )
 
 
 def _pieces(model: Model, text: str, ids: Array, sampling: Sampling) -> Iterator[str]:

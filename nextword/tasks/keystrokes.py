@@ -25,4 +25,6 @@ def savings(text: str, suggest: Callable[[int], Iterable[str]]) -> float:
 
 def keystroke_savings(model: Model, text: str) -> float:
     text, typing = model.vocabulary.tokenizer.tidy(text), Autocomplete(model)
-    return savings(text, lambda n: [s.word for s in typing.suggest(text[window_start(n) : n], SHOWN)])
+    return savings(
+        text, lambda n: [s.word for s in typing.suggest(text[window_start(n) : n], SHOWN)]
+    )

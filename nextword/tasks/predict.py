@@ -48,7 +48,9 @@ def predict_many(
             yield Prediction(text, model.unknown(*prompt), suggest(model, row, top, *cut), ends)
 
 
-def suggest(model: Model, probabilities: Array, top: int, before: str, typed: str = "") -> list[Suggestion]:
+def suggest(
+    model: Model, probabilities: Array, top: int, before: str, typed: str = ""
+) -> list[Suggestion]:
     """The likeliest words that begin with `typed`, as they would be written after `before`."""
     vocabulary = model.vocabulary
     key = vocabulary.tokenizer.fold(typed)

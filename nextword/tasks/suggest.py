@@ -18,12 +18,14 @@ class Suggestion:
 def largest(values: Array, count: int) -> Array:
     """The indices of the `count` largest values, largest first."""
     cut = len(values) - min(count, len(values))
-    chosen = np.flatnonzero(values >= np.partition(values, cut)[cut]) if cut else np.arange(len(values))
+    chosen = (
+        np.flatnonzero(values >= np.partition(values, cut)[cut]) if cut else np.arange(len(values))
+    )
     return chosen[np.argsort(-values[chosen], kind="stable")[:count]]
 
 
 def completions(probabilities: Array, fitting: Array, typed_id: int | None, count: int) -> Array:
-    """The likeliest of the ids `fitting`. The word just as it was typed gives way to longer ones."""
+    """The likeliest of the ids `fitting`. The word as typed gives way to longer ones."""
     if typed_id is not None and len(fitting) > count:
         fitting = fitting[fitting != typed_id]
     chosen: Array = fitting[largest(probabilities[fitting], count)]

@@ -34,7 +34,9 @@ def word_vectors(
     asked = [words] if isinstance(words, str) else list(words)
     ids = {w: vocabulary.ids.get(vocabulary.tokenizer.key(w)) for w in [*asked, *axes]}
     if missing := [word for word, found in ids.items() if found is None]:
-        raise InputError(f"The model does not know {', '.join(map(repr, missing))}. Try another word.")
+        raise InputError(
+            f"The model does not know {', '.join(map(repr, missing))}. Try another word."
+        )
 
     directions, results = keys(table), []
     for word in asked:

@@ -26,6 +26,10 @@ class Vocabulary:
         self.tokenizer = tokenizer
         self.ids = {tokenizer.fold(word): i for i, word in enumerate(self.words)}
 
+    @staticmethod
+    def empty(tokenizer: Tokenizer) -> "Vocabulary":
+        return Vocabulary([UNKNOWN, END], tokenizer)
+
     def __len__(self) -> int:
         return len(self.words)
 
@@ -85,10 +89,6 @@ class Vocabulary:
         old = self.words[:2] + [word for word in self.words[2:] if not is_excluded(word)]
         room = max(0, max_words + 2 - len(old))
         return Vocabulary(old + [usual[key] for key in new[:room]], tokenizer)
-
-
-def empty_vocabulary(tokenizer: Tokenizer) -> Vocabulary:
-    return Vocabulary([UNKNOWN, END], tokenizer)
 
 
 def _excluder(entries: Collection[str]) -> Callable[[str], bool]:

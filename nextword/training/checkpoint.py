@@ -38,7 +38,9 @@ class SideFile:
         groups = {"best": run.best} | {f"share{n}": share for n, share in enumerate(run.shares)}
         arrays = {f"{g}/{k}": v for g, group in groups.items() for k, v in group.items()}
         facts = {
-            "run": {k: v for k, v in vars(run).items() if k not in ("parameters", "best", "shares")},
+            "run": {
+                k: v for k, v in vars(run).items() if k not in ("parameters", "best", "shares")
+            },
             "recipe": asdict(checkpoint.recipe),
             "corpus": checkpoint.corpus,
             "options": checkpoint.options,
@@ -60,7 +62,10 @@ class SideFile:
             group, key = name.split("/", 1)
             groups[group][key] = array
         stored = facts["recipe"]
-        nested = {"architecture": Architecture(**stored["architecture"]), "dropout": Dropout(**stored["dropout"])}
+        nested = {
+            "architecture": Architecture(**stored["architecture"]),
+            "dropout": Dropout(**stored["dropout"]),
+        }
         recipe = Recipe(**stored | nested)
         shares = [groups[f"share{n}"] for n in range(recipe.threads)]
         run = Run(model.parameters, shares, groups["best"], **facts["run"])

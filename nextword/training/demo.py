@@ -9,10 +9,13 @@ from nextword.training.session import train
 
 
 def train_demo(
-    model: Path | None = None, *, force: bool = False, on_event: Callable[[Event], None] | None = None
+    model: Path | None = None,
+    *,
+    force: bool = False,
+    on_event: Callable[[Event], None] | None = None,
 ) -> Training:
     with as_file(files("nextword.corpora") / "everyday.txt") as corpus:
         return train(
             corpus, model=model, force=force, on_event=on_event,
-            hidden=64, embedding=48, epochs=4, batch=32, window=24, dropout=0.1,
+            hidden=64, embedding=48, epochs=6, batch=32, window=24, dropout=0.05,
         )  # fmt: skip

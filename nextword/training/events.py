@@ -14,7 +14,6 @@ class Progress:
     seconds_left: float
     tokens_per_second: float
     loss: float  # of training, in nats
-    valid_loss: float | None
 
 
 Event = Progress | str

@@ -14,9 +14,7 @@ from nextword.training import kneser_ney
 from nextword.training.recipe import Recipe
 from nextword.training.split import sentence_starts
 
-import os
-X = eval(os.environ.get("X", "{}"))
-_STRETCH = X.get("stretch", 512)  # tokens that a row reads before it starts afresh elsewhere
+_STRETCH = 512  # tokens that a row reads before it starts afresh elsewhere
 _AHEAD = 16  # batches cut at a time
 
 
@@ -26,13 +24,15 @@ class Streams:
 
     train: Array
     valid: Array
-    words: int
+    inherited: Array  # for each word, whether an earlier model has learned it
     sentence_ends: Array
 
     @cached_property
     def counts(self) -> Array:
         parts = np.array_split(self.train, len(self.train) // 1_000_000 + 1)  # spares memory
-        counts: Array = np.sum([np.bincount(part, minlength=self.words) for part in parts], axis=0)
+        counts: Array = np.sum(
+            [np.bincount(part, minlength=len(self.inherited)) for part in parts], axis=0
+        )
         return counts
 
     @cached_property
@@ -42,10 +42,12 @@ class Streams:
         Words seen once stand in for those never seen. Good-Turing expects new text to have n₁
         unseen words for every 2·n₂ that were seen once, so they are shared out in that ratio.
         """
-        once = self.counts == 1
+        once = (self.counts == 1) & ~self.inherited
         once[[UNKNOWN_ID, END_ID]] = False
-        share = once.sum() / (once.sum() + 2 * np.sum(self.counts == 2) + 1)
-        hiding: Array = once * (share if len(self.valid) else 0.1)  # a tiny text is learned by heart
+        share = once.sum() / (once.sum() + 2 * np.sum((self.counts == 2) & ~self.inherited) + 1)
+        hiding: Array = once * (
+            share if len(self.valid) else 0.1
+        )  # a tiny text is learned by heart
         return hiding
 
     def with_unknowns(self, ids: Array, rng: np.random.Generator) -> Array:
@@ -54,10 +56,14 @@ class Streams:
         shown.flat[rare[rng.random(len(rare)) < self.hiding[ids.flat[rare]]]] = UNKNOWN_ID
         return shown
 
+    def as_scored(self, ids: Array) -> Array:
+        """Held-out ids, with the words that training never meets as the unknown word."""
+        return np.where((self.counts > 0)[ids] | self.inherited[ids], ids, UNKNOWN_ID)
+
     def baseline_perplexity(self, valid: Array) -> float:
         """Kneser-Ney's score. It learns the unknown word in the same way as the network."""
         train = self.with_unknowns(self.train, np.random.default_rng(0))
-        return kneser_ney.perplexity(train, valid, self.words, END_ID)
+        return kneser_ney.perplexity(train, valid, len(self.counts), END_ID)
 
 
 class LanguageCourse:
@@ -80,9 +86,9 @@ class LanguageCourse:
         self._deal = lru_cache(maxsize=8)(self._starts_of_pass)
         self._windows_of = lru_cache(maxsize=1)(self._cut_windows)
 
-        runs = self._runs(streams.valid, 4 * _STRETCH)
-        self._valid = _thinned(runs, recipe.valid_tokens)
-        self._probe = _thinned(self._runs(streams.valid, _STRETCH // 4), recipe.probe_tokens)
+        valid = streams.as_scored(streams.valid)
+        self._valid = _thinned(self._runs(valid, 4 * _STRETCH), recipe.valid_tokens)
+        self._probe = _thinned(self._runs(valid, _STRETCH // 4), recipe.probe_tokens)
 
     def _starts_of_pass(self, number: int) -> Array:
         rng = np.random.default_rng([self.recipe.seed, 1, number])
@@ -114,8 +120,10 @@ class LanguageCourse:
     def check(self, parameters: Parameters, workers: Workers) -> float | None:
         return self._loss(self._probe, parameters, workers) if self._probe else None
 
-    def verdict(self, parameters: Parameters, workers: Workers) -> tuple[float, Array]:
+    def verdict(self, parameters: Parameters, workers: Workers) -> tuple[float, Array] | None:
         """The perplexity of the held-out text, and the ids that it was measured on."""
+        if not self._valid:
+            return None
         loss = self._loss(self._valid, parameters, workers)
         return float(np.exp(loss)), np.concatenate(self._valid)
 

@@ -1,30 +1,180 @@
-from dataclasses import dataclass
+"""How a run is sized. docs/training.md gives these rules in words, and the trials behind them.
 
-from nextword.config import Architecture
+A budget of arithmetic comes from `--time`, or else from the corpus. It buys the largest network
+that can still read enough tokens. The passes that result set the dropout; the tokens, the batch.
+"""
+
+import math
+import time
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nextword.config import Architecture, TrainOptions
+from nextword.errors import TrainingError
 from nextword.network.dropout import Dropout
+from nextword.network.parameters import CELLS, VECTOR_SPREAD, shapes
+from nextword.network.workers import usable_cores
+from nextword.training.split import FEWEST_TOKENS
+
+# Units, and the width of a word vector.
+SIZES = [(64, 48), (96, 64), (128, 96), (192, 128), (256, 160), (320, 160), (384, 192),
+         (512, 256), (640, 256), (768, 320), (1024, 384)]  # fmt: skip
+WORK_PER_TOKEN, MOST_WORK = 35e6, 18e12  # the default budget, in floating-point operations
+MOST_PASSES = 60
+READS = 1.3  # a network should read this many tokens for each operation that one token costs it
+_OVERHEAD = 0.25e6  # what a token costs besides products, in operations of the same time
+_EFFICIENCY = 0.6  # of a core's matrix-product speed, over a whole step
+_ROWS_A_CORE = 16
+_LONGEST_EXAMPLE = 400  # tokens
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """Everything that decides a run, besides its corpus."""
+
     architecture: Architecture
     passes: float
-    seconds: float | None
+    seconds: float | None  # the run also ends when these are up
     batch: int
     window: int
     dropout: Dropout
     threads: int
     seed: int
-    valid_tokens: int = 10**9
-    probe_tokens: int = 4000
-    matrix_rate: float = 0.02
-    matrix_decay: float = 0.1
-    row_rate: float = 0.04
-    row_decay: float = 0.05
-    row_damping: float = 2.0
+    always: int = 256  # the most frequent words are rivals in every step
+    drawn: int = 512  # and this many others
+    matrix_rate: float = 0.025
+    matrix_decay: float = 0.07
+    row_rate: float = 0.07
+    row_decay: float = 0.0
+    row_damping: float = 4.0
     bias_rate: float = 0.005
+    warm_up: int = 20  # steps
     clip: float = 1.0
-    always: int = 256
-    drawn: int = 512
-    warm_up: int = 20
-    adversarial: float = 0.0
+    vector_spread: float = VECTOR_SPREAD
+    forget_bias: float = 1.0
     checks: int = 10
+    probe_tokens: int = 0  # scored in each check
+    valid_tokens: int = 0  # scored at the end
+
+
+def operations(shape: Architecture, outputs: int) -> int:
+    """The floating-point operations of one token's products, forward and backward."""
+    sizes = shapes(shape, 0, 0)
+    matrices = sum(math.prod(size) for name, size in sizes.items() if not name.endswith("bias"))
+    return 6 * (matrices + outputs * (shape.embedding if shape.projection else shape.hidden))
+
+
+def for_next_word(
+    options: TrainOptions, tokens: int, words: int, base: Architecture | None
+) -> Recipe:
+    cores = options.threads or usable_cores()
+    speed = _speed() * min(cores, usable_cores()) if options.time else 0
+    work = options.time * speed if options.time else min(WORK_PER_TOKEN * tokens, MOST_WORK)
+
+    def drawn(shape: Architecture) -> int:
+        return max(Recipe.drawn, min(2 * shape.hidden, 1024))
+
+    def cost(shape: Architecture) -> int:
+        return operations(shape, min(words, Recipe.always + drawn(shape)))
+
+    def affordable(shape: Architecture) -> float:
+        return min(work / (cost(shape) + _OVERHEAD), MOST_PASSES * tokens)
+
+    least = 0 if options.time else tokens  # by default, all of the text is read
+    ladder = [Architecture("lstm", hidden, width) for hidden, width in SIZES]
+    fitting = [each for each in ladder if affordable(each) >= max(READS * cost(each), least)]
+    if options.hidden:
+        fitting = [each for each in ladder if each.hidden <= options.hidden]
+    shape = base or options.shape((fitting or ladder[:1])[-1])
+
+    tiny = tokens < FEWEST_TOKENS  # it is learned by heart
+    passes = options.epochs or max(affordable(shape), least, tiny * 20_000) / tokens
+    per_step = 0.6 * math.sqrt(passes * tokens)
+    window = options.window or (16 if per_step < 1600 else 32)
+    rows = max(per_step / window, min(_ROWS_A_CORE * cores, 2 * per_step / window))
+    batch = options.batch or (4 if tiny else _ROWS_A_CORE * max(1, round(rows / _ROWS_A_CORE)))
+    rate = 0 if tiny else min(0.45, max(0, 0.135 * math.log(passes / 2.7)))
+    rate = rate if options.dropout is None else options.dropout
+    # A word vector that is not used fades by 1/e in about a pass, so rare words cannot overfit.
+    fading = 0 if tiny else min(0.02, 1.2 * batch * window / tokens)
+
+    scoring = operations(shape, words) / 3  # a token, exactly
+    valid_tokens = max(1000, int(0.03 * work / scoring)) if options.time else 10**12
+    recipe = Recipe(
+        architecture=shape,
+        passes=max(passes, MOST_PASSES) if options.time else passes,
+        seconds=options.time and max(options.time / 2, 0.955 * options.time - 0.1),
+        batch=batch,
+        window=window,
+        dropout=Dropout(inputs=rate, outputs=rate, recurrent=min(0.5, 1.3 * rate)),
+        threads=_shares(options, batch, passes * tokens * (cost(shape) + _OVERHEAD)),
+        seed=options.seed,
+        drawn=drawn(shape),
+        row_decay=fading / Recipe.row_rate,
+        probe_tokens=int(np.clip(0.002 * work / scoring, 1000, 8000)),
+        valid_tokens=valid_tokens,
+    )
+    if base:  # smaller steps, so that what it knows is not washed out
+        recipe = replace(recipe, matrix_rate=0.005, row_rate=0.02, row_decay=0.01)
+    return recipe
+
+
+def for_classifier(
+    options: TrainOptions, lengths: list[int], labels: int, base: Architecture | None
+) -> Recipe:
+    small = Architecture("lstm", 96, 48, projection=False)
+    shape = replace(base or options.shape(small), tied=False)
+    batch = options.batch or 32
+    passes = options.epochs or max(4, math.ceil(100 * batch / len(lengths)))
+    rate = 0.3 if options.dropout is None else options.dropout
+    return Recipe(
+        architecture=shape,
+        passes=passes,
+        seconds=options.time and 0.9 * options.time,
+        batch=batch,
+        window=min(options.window or _LONGEST_EXAMPLE, max(lengths)),
+        dropout=Dropout(inputs=rate, outputs=rate),
+        threads=_shares(options, batch, passes * sum(lengths) * operations(shape, labels)),
+        seed=options.seed,
+        always=labels,
+        drawn=0,
+        matrix_rate=0.004,
+        row_rate=0.002,
+        vector_spread=0.01,
+        forget_bias=2.0,
+    )
+
+
+def _shares(options: TrainOptions, batch: int, work: float) -> int:
+    """A core needs enough rows to be efficient, and a run must be long enough to start helpers."""
+    if options.threads:
+        return min(options.threads, batch)
+    return 1 if work < 1e11 else max(1, min(usable_cores(), 2 * batch // _ROWS_A_CORE))
+
+
+def _speed() -> float:
+    """The operations a second that one core will sustain, judged by a small product."""
+    square, times = np.ones((384, 384), np.float32), []
+    for _ in range(15):
+        began = time.perf_counter()
+        square @ square
+        times.append(time.perf_counter() - began)
+    return _EFFICIENCY * 2 * 384**3 / float(np.median(times))
+
+
+def check_memory(recipe: Recipe, words: int) -> None:
+    """Refuse a run that would not fit, before any of it is allocated."""
+    import psutil
+
+    shape = recipe.architecture
+    weights = sum(map(math.prod, shapes(shape, words, words if shape.tied else 0).values()))
+    per_token = (4 * len(CELLS[shape.cell].gates) + 6) * shape.hidden * shape.layers
+    per_token += 10 * shape.embedding + recipe.always + recipe.drawn
+    # The weights are kept as they are, as they were best and as last checked, and optimized.
+    needed = 4 * (weights * (10 + recipe.threads) + per_token * recipe.batch * recipe.window)
+    if needed > (free := psutil.virtual_memory().available):
+        raise TrainingError(
+            f"This model needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is "
+            "free. Lower --hidden, --embedding, --layers, --batch or --window."
+        )

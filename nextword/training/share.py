@@ -1,7 +1,6 @@
 """One core's share of a training step: some rows of the batch, then some of the weights."""
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +11,8 @@ from nextword.network.gradient import Batch, clip, loss_and_gradients
 from nextword.network.parameters import TABLES, gain
 from nextword.network.sampled import Sampler
 from nextword.training.recipe import Recipe
+
+_COMMON_WORDS = 1000
 
 
 class Board(NamedTuple):
@@ -61,31 +62,24 @@ class Share:
             for values in layer.values():
                 values[afresh[rows]] = 0
         rng = np.random.default_rng([recipe.seed, 3, step, self._index])
-        attempt = partial(
-            loss_and_gradients,
+        outcome = loss_and_gradients(
             recipe.architecture,
             self._board.parameters,
-            Batch(*(array[:, rows] for array in batch)),
+            batch.rows(rows),
             self._sampler.draw(rng),
             self._carried,
             dropout=recipe.dropout,
             rng=rng,
         )
-        outcome = attempt()
-        if recipe.adversarial:  # learn from the word vectors moved the way that hurts most
-            d = outcome.d_vectors
-            lengths = np.sqrt(np.sum(d * d, axis=(0, 2), keepdims=True) + 1e-30)
-            outcome = attempt(nudge=recipe.adversarial * d / lengths)
         self._carried = outcome.state
         length = clip(outcome.gradients, recipe.clip / recipe.threads)
 
         post = {name: arrays[self._index] for name, arrays in self._board.posted.items()}
         for name, gradient in outcome.gradients.items():
             if isinstance(gradient, list):
-                ids, values = zip(*gradient, strict=True)
-                used = sum(map(len, ids))
-                np.concatenate(ids, out=post[f"{name}.ids"][:used])
-                np.concatenate(values, out=post[name][:used])
+                used = sum(len(part.ids) for part in gradient)
+                np.concatenate([part.ids for part in gradient], out=post[f"{name}.ids"][:used])
+                np.concatenate([part.values for part in gradient], out=post[name][:used])
                 post[f"{name}.ids"][used:] = -1
             else:
                 post[name][...] = gradient
@@ -99,7 +93,10 @@ class Share:
             if name in TABLES:
                 rate = recipe.row_rate * pace
                 decay, rows = rate * recipe.row_decay, self._summed_rows(name, piece)
-                optimizers.row_rmsprop(weights, rows, memory, step, rate, decay, recipe.row_damping)
+                common = max(1, _COMMON_WORDS // piece.step)
+                optimizers.row_rmsprop(
+                    weights, rows, memory, step, rate, decay, recipe.row_damping, common
+                )
                 continue
             gradient = np.add.reduce(self._board.posted[name][:, piece])
             if name.endswith("bias"):

@@ -1,30 +1,71 @@
-"""Where training starts: a vocabulary, and weights that are random, inherited or from vectors."""
+"""Where training starts: with weights that are random, inherited or taken from word vectors."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
+from nextword import store
 from nextword.config import TrainOptions
-from nextword.errors import InputError
+from nextword.errors import InputError, OptionError
 from nextword.model import Model
 from nextword.network.arrays import Array, Parameters
-from nextword.network.parameters import TABLES, VECTOR_SPREAD
+from nextword.network.parameters import TABLES, VECTOR_SPREAD, initial
 from nextword.text.readers.sources import Source, name_of
 from nextword.text.readers.vectors import read_vectors
-from nextword.text.tokenizer import Tokenizer
-from nextword.text.vocabulary import UNKNOWN_ID, Vocabulary, empty_vocabulary
+from nextword.text.vocabulary import UNKNOWN_ID, Vocabulary
+from nextword.training.classifier import ClassifierCourse
+from nextword.training.course import Course
+from nextword.training.lessons import Lesson
+from nextword.training.recipe import Recipe, check_memory
 
 
-def vocabulary_for(
-    passages: Iterable[str], tokenizer: Tokenizer, options: TrainOptions, base: Model | None
-) -> Vocabulary:
-    start = base.vocabulary if base else empty_vocabulary(tokenizer)
-    return start.grown(
-        passages, min_count=options.min_count, max_words=options.max_words, exclude=options.exclude
+def base_model(options: TrainOptions) -> Model | None:
+    """The model that `--from` names, if the other options agree with it."""
+    if not options.start_from:
+        return None
+    base = store.load(options.start_from)
+    base.require_next_word()
+    if options.shape(base.architecture) != base.architecture:
+        raise OptionError("--from keeps that model's cell and sizes. Leave those options out.")
+    if options.pretokenized and not base.vocabulary.tokenizer.pretokenized:
+        raise OptionError("--from keeps that model's way of splitting words. Drop --pretokenized.")
+    return base
+
+
+def untrained(
+    lesson: Lesson, options: TrainOptions, base: Model | None
+) -> tuple[Model, Recipe, Course]:
+    say, vocabulary = options.on_event or (lambda _: None), lesson.vocabulary
+    vectors = _known_vectors(options.vectors, vocabulary) if options.vectors else {}
+    if vectors:
+        width, words = len(next(iter(vectors.values()))), len(vocabulary) - 2
+        if options.embedding not in (None, width):
+            raise OptionError(f"The vectors have {width} values each. Leave --embedding out.")
+        options = replace(options, embedding=width)
+        say(f"Vectors cover {len(vectors):,} of {words:,} words ({len(vectors) / words:.1%})")
+
+    recipe = lesson.recipe(options)
+    check_memory(recipe, len(vocabulary))
+    course, shape = lesson.course(recipe), recipe.architecture
+    rng = np.random.default_rng(recipe.seed)
+    parameters = initial(
+        shape, len(vocabulary), course.counts, rng, recipe.vector_spread, recipe.forget_bias
     )
+    if base:
+        _inherit(parameters, vocabulary, base, outputs=lesson.labels is None)
+    for word_id, vector in vectors.items():
+        parameters["embedding"][word_id] = vector
+    if isinstance(course, ClassifierCourse):
+        parameters["embedding"] += course.evidence.vectors()
+    model = Model(shape, vocabulary, parameters, lesson.labels)
+    say(
+        f"{shape.cell.upper()} with {shape.layers} x {shape.hidden} units and "
+        f"{shape.embedding}-wide word vectors: {model.size:,} parameters"
+    )
+    return model, recipe, course
 
 
-def inherit(parameters: Parameters, vocabulary: Vocabulary, base: Model, *, outputs: bool) -> None:
+def _inherit(parameters: Parameters, vocabulary: Vocabulary, base: Model, *, outputs: bool) -> None:
     """Overwrite fresh `parameters` with those of `base`; with `outputs`, its output layer too.
 
     A new word starts near the unknown word, as which `base` has always read it.
@@ -45,7 +86,7 @@ def inherit(parameters: Parameters, vocabulary: Vocabulary, base: Model, *, outp
             fresh[...] = old
 
 
-def known_vectors(source: Source, vocabulary: Vocabulary) -> dict[int, Array]:
+def _known_vectors(source: Source, vocabulary: Vocabulary) -> dict[int, Array]:
     """The vectors that a file has for the vocabulary's words, by id, at the size of our own."""
     found: dict[int, Array] = {}
     key, ids = vocabulary.tokenizer.key, vocabulary.ids

@@ -91,12 +91,14 @@ def _new_memory(size: int, stack: ExitStack) -> int | str:
     """A descriptor of memory with no name on disk; on Windows, a tag."""
     if sys.platform == "win32":
         return uuid.uuid4().hex
-    in_memory = sys.platform == "linux"
-    file = stack.enter_context(
-        open(os.memfd_create("nextword"), "r+b") if in_memory else tempfile.TemporaryFile()
-    )
-    file.truncate(size)
-    return file.fileno()
+    if sys.platform == "linux":
+        descriptor = os.memfd_create("nextword")
+    else:
+        descriptor, name = tempfile.mkstemp()
+        os.unlink(name)
+    stack.callback(os.close, descriptor)
+    os.ftruncate(descriptor, size)
+    return descriptor
 
 
 def _attach(place: Any, layout: Layout, size: int) -> Board:

@@ -15,8 +15,6 @@ from nextword.training.recipe import Recipe
 from nextword.training.team import Team
 
 _LOWEST_PACE = 1 / 64
-import os
-X = eval(os.environ.get("X", "{}"))
 
 
 @dataclass
@@ -38,7 +36,7 @@ class Run:
 
 def schedule(step: int, progress: float, warm_up: int) -> float:
     """The share of the full learning rate: a short rise, then a straight fall to zero."""
-    return min(1, step / warm_up) * min(1, (1 - progress) / X.get("fall", 0.9)) ** X.get("pw", 1)
+    return min(1, step / warm_up) * min(1, (1 - progress) / 0.9)
 
 
 class Trainer:
@@ -48,7 +46,7 @@ class Trainer:
         self, run: Run, course: Course, recipe: Recipe, team: Team, workers: Workers
     ) -> None:
         self._course, self._recipe, self._team, self._workers = course, recipe, team, workers
-        self._began = time.perf_counter() - run.seconds
+        self.began = time.perf_counter() - run.seconds
         self._return_to(run)
         self._good = self.snapshot()
 
@@ -58,7 +56,7 @@ class Trainer:
         step_began = time.perf_counter()
         healthy = self._step()
         run.step_seconds += time.perf_counter() - step_began
-        run.seconds = time.perf_counter() - self._began
+        run.seconds = time.perf_counter() - self.began
 
         before = run.progress
         by_steps = run.step / math.ceil(recipe.passes * self._course.steps_per_pass)

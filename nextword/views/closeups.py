@@ -27,10 +27,12 @@ def unit(result: Inspection, life: UnitLife) -> RenderableType:
     shares = [[gate, f"{low:.0%}", f"{high:.0%}"] for gate, (low, high) in life.saturation.items()]
     part = result.contributions[life.unit - 1]
     return Group(
-        line(f'Unit {life.unit} of layer {result.layer}: {part:+.2f} nats for "{result.word}"', DIM),
+        line(
+            f'Unit {life.unit} of layer {result.layer}: {part:+.2f} nats for "{result.word}"', DIM
+        ),
         Grid("><>", rows),
         line("wrote: what the step added to the memory. survives: the share left at the end.", DIM),
-        *(["", Grid("<>", [["gate", "below 0.1", "above 0.9"], *shares])] if shares else []),
+        Grid("<>", [[], ["gate", "below 0.1", "above 0.9"], *shares] if shares else [], headers=2),
     )
 
 

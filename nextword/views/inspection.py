@@ -1,5 +1,6 @@
 """The default view of `inspect`: the gates word by word, and why the prediction came about."""
 
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
 
 from nextword.tasks.explain.records import Inspection
@@ -7,7 +8,7 @@ from nextword.tasks.suggest import Suggestion
 from nextword.views import closeups
 from nextword.views.prediction import unknown_words
 from nextword.views.story import LEGENDS, headline, why
-from nextword.views.style import BOLD, DIM, Cell, Grid, bar, fit, line, number, percent
+from nextword.views.style import BOLD, DIM, Cell, Grid, bar, fit, line, number, percent, safe
 from nextword.views.worked import worked_step
 
 _UNITS_SHOWN = 3
@@ -35,7 +36,9 @@ def _gates(result: Inspection) -> RenderableType:
     means = {name: abs(values).mean(axis=1).tolist() for name, values in layer.items()}
     last = fit(f"p({result.word})", 19) if result.is_classifier else "expected next"
     rows: list[list[Cell]] = [["", "", *means, last]]
-    for t, (start, expected) in enumerate(zip(closeups.starts(result), result.expected, strict=True)):
+    for t, (start, expected) in enumerate(
+        zip(closeups.starts(result), result.expected, strict=True)
+    ):
         after: Cell = f"{expected.probability:4.0%} {fit(expected.word, 13)}"
         if result.is_classifier:
             length, style = bar(result.running[t], 13)
@@ -50,19 +53,19 @@ def _gates(result: Inspection) -> RenderableType:
 
 
 def _causes(result: Inspection) -> RenderableType:
-    layer, units = result.layers[result.layer - 1], result.units[:_UNITS_SHOWN]
+    layer, influence = result.layers[result.layer - 1], result.influence.tolist()
     names = [*result.cell.sigmoids[:2], result.cell.memory]
-    influence = result.influence.tolist()
     strongest = max(1e-9, *map(abs, influence))
-    rows: list[list[Cell]] = [
-        ["", "", "", "", *(c for u in units for c in ["unit", str(u), ""][: len(names)])],
-        ["", "", "nats", "", *names * len(units)],
-    ]
-    if len(names) == 1:
-        rows[0][4:] = [f"unit {u}" for u in units]
-    # Three units of three values leave room for a short bar only.
-    room = 80 - 23 - len(units) * sum(max(5, len(name)) + 1 for name in names)
-    for t, start in enumerate(closeups.starts(result, 11)):
+    # The bars take what 80 columns leave; if that is too little, a unit gives way.
+    words = min(12, max(cell_len(safe(token)) for token in result.tokens))
+    left = 80 - len(str(len(influence))) - words - 8
+    each = sum(max(5, len(name)) + 1 for name in names) + 2 * (len(names) == 1)
+    units = result.units[: min(_UNITS_SHOWN, (left - 6) // each)]
+    room = min(24, left - len(units) * each)
+
+    titles = [c for u in units for c in (["unit", f"{u:<5}", ""] if names[1:] else [f"unit {u}"])]
+    rows: list[list[Cell]] = [["", "", "", "", *titles], ["", "", "nats", "", *names * len(units)]]
+    for t, start in enumerate(closeups.starts(result)):
         values = [number(layer[k][t, u - 1], max(5, len(k))) for u in units for k in names]
         rows.append([*start, f"{influence[t]:z5.1f}", bar(influence[t] / strongest, room), *values])
     return Group(
@@ -77,7 +80,10 @@ def _what_if(result: Inspection, before: list[Suggestion]) -> RenderableType:
         return [fit(each.word, 16), percent(each.probability), bar(each.probability, 12)]
 
     pairs = zip(before, result.suggestions, strict=True)
-    rows = [["before", "", "", "  after"], *([*cells(a), "  " + fit(b.word, 16), *cells(b)[1:]] for a, b in pairs)]
+    rows: list[list[Cell]] = [
+        ["before", "", "", "  after"],
+        *([*cells(a), "  " + fit(b.word, 16), *cells(b)[1:]] for a, b in pairs),
+    ]
     change = f"{percent(result.probability_before or 0)} to {percent(result.probability)}"
     return Group(
         line(f'With {" and ".join(result.settings)}, "{result.word}" goes from {change}.', BOLD),

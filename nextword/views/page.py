@@ -52,11 +52,16 @@ def _page(result: Inspection) -> bytes:
         "start": [{k: v.tolist() for k, v in layer.items()} for layer in result.start],
     }
     html, style, script = (
-        resources.files(__package__).joinpath(f"page.{kind}").read_text("utf-8") for kind in ("html", "css", "js")
+        resources.files(__package__).joinpath(f"page.{kind}").read_text("utf-8")
+        for kind in ("html", "css", "js")
     )
-    return Template(html).substitute(
-        style=style,
-        script=script,
-        script_hash=packed(hashlib.sha256(script.encode()).digest()),
-        data=json.dumps(data).replace("<", "\\u003c"),  # so that no text can close the script
-    ).encode()
+    return (
+        Template(html)
+        .substitute(
+            style=style,
+            script=script,
+            script_hash=packed(hashlib.sha256(script.encode()).digest()),
+            data=json.dumps(data).replace("<", "\\u003c"),  # so that no text can close the script
+        )
+        .encode()
+    )

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from rich.console import Group, RenderableType
 
 from nextword.tasks.predict import Prediction
-from nextword.views.style import BOLD, DIM, Grid, bar, fit, line, percent, safe
+from nextword.views.style import BOLD, DIM, Cell, Grid, bar, fit, line, percent, safe
 
 
 def bars(choices: Iterable[tuple[str, float]]) -> Grid:
-    rows = [[fit(name, 40), percent(p), bar(p, 28)] for name, p in choices]
+    rows: list[list[Cell]] = [[fit(name, 40), percent(p), bar(p, 28)] for name, p in choices]
     return Grid("<><", rows, headers=0)
 
 

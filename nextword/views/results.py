@@ -71,14 +71,18 @@ def description(result: Description) -> RenderableType:
 
 def word_vectors(result: WordVectors) -> RenderableType:
     if axes := result.words[0].axes:
-        rows = [[fit(w.word, 20), *map(number, w.axes.values())] for w in result.words]
+        rows: list[list[Cell]] = [
+            [fit(w.word, 20), *map(number, w.axes.values())] for w in result.words
+        ]
         legend = line("Cosine similarity: 1 is the same direction, 0 is unrelated.", DIM)
         return Group(Grid("<>", [["", *(fit(axis, 12) for axis in axes)], *rows]), legend)
     parts: list[RenderableType] = []
     for each in result.words:
         values = " ".join(f"{value:z.2f}" for value in each.vector[:_VECTOR_VALUES])
         more = " ..." if len(each.vector) > _VECTOR_VALUES else ""
-        near = [[fit(word, 30), number(cosine)] for word, cosine in each.neighbours.items()]
+        near: list[list[Cell]] = [
+            [fit(word, 30), number(cosine)] for word, cosine in each.neighbours.items()
+        ]
         parts += [
             "",
             line(each.word, BOLD),

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -33,7 +33,12 @@ def save_csv(result: Inspection, path: PathLike, *, force: bool = False) -> None
         csv.writer(start, lineterminator="").writerow(cells)
         for n, layer in enumerate(result.layers, 1):
             units = np.arange(len(result.contributions)) + 1
-            columns = [n, units, *(v[t] for v in layer.values()), *(v[t] for v in extra.values())]
+            columns: list[Any] = [
+                n,
+                units,
+                *(v[t] for v in layer.values()),
+                *(v[t] for v in extra.values()),
+            ]
             rows = np.column_stack(np.broadcast_arrays(*columns)).tolist()
             lines += [start.getvalue() + numbers % tuple(row) for row in rows]
     files.write_output(path, "\n".join([*lines, ""]).encode(), _MARK, force=force)

@@ -24,14 +24,14 @@ def why(result: Inspection) -> list[str]:
     def token(position: int) -> str:
         return f'"{fit(result.tokens[position - 1], 30)}"'
 
-    most = int(result.influence.argmax())
-    if result.influence[most] < _NOTABLE:
-        sentences = [f'No single token does much for "{result.word}".']
-    else:
-        sentences = [
-            f'{token(most + 1)} matters most: without it, the log probability of "{result.word}" '
-            f"falls by {result.influence[most]:.1f} nats."
-        ]
+    influence = result.influence.tolist()
+    order = sorted(range(len(influence)), key=lambda t: -influence[t])[:2]
+    named = [f"{token(t + 1)} ({influence[t]:.1f} nats)" for t in order if influence[t] >= _NOTABLE]
+    sentences = [
+        f'"{result.word}" loses most without {", then ".join(named)}.'
+        if named
+        else f'No single token does much for "{result.word}".'
+    ]
     story = result.story
     if story is None:
         return [*sentences, "No unit stands out as the keeper of one word."]

@@ -17,7 +17,9 @@ Cell = str | Styled | list[Styled]
 BOLD, DIM = Style(bold=True), Style(dim=True)
 BLUE, ORANGE = (33, 113, 181), (217, 95, 2)  # told apart under all common colour blindness
 UP, DOWN = Style(color="#4292c6"), Style(color="#e6801a")
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 _ASCII = str.maketrans({"█": "#", "▌": "|", "…": "~", "·": ".", "σ": "s"})
 
 
@@ -40,7 +42,11 @@ def fit(text: str, width: int) -> str:
 
 
 def percent(probability: float) -> str:
-    return f"{probability:.1%}" if probability >= 0.001 or not probability else f"{100 * probability:.1g}%"
+    return (
+        f"{probability:.1%}"
+        if probability >= 0.001 or not probability
+        else f"{100 * probability:.1g}%"
+    )
 
 
 def bar(share: float, width: int) -> Styled:

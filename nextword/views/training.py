@@ -33,7 +33,9 @@ def reporting(console: Console) -> Iterator[Callable[[Event], None]]:
                 f"loss {event.loss:.2f}  {minutes}:{seconds:02} left"
             )
             if live:
-                display.update(task, completed=event.done, description=status, visible=True, refresh=True)
+                display.update(
+                    task, completed=event.done, description=status, visible=True, refresh=True
+                )
             elif int(event.done * 10) > tenths:
                 tenths = int(event.done * 10)
                 console.print(line(status))

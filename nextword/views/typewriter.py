@@ -3,7 +3,7 @@
 import sys
 
 from prompt_toolkit import Application
-from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.formatted_text import AnyFormattedText, StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.output import create_output
@@ -32,13 +32,13 @@ class Typewriter:
         keys.add("tab")(lambda _: self._take(0))
         for n in range(TOP):
             for key in [("escape", str(n + 1)), (f"f{n + 1}",)]:
-                keys.add(*key)(lambda _, n=n: self._take(n))  # type: ignore[misc]
+                keys.add(*key)(lambda _, n=n: self._take(n))
         for mark in ".,;:!?":
             keys.add(mark)(self._punctuate)
         for end in ("c-d", "c-c"):
             keys.add(end)(lambda event: event.app.exit())
 
-        lines = [self._suggestions, self._gates, lambda: [("italic", _HELP)]]
+        lines: list[AnyFormattedText] = [self._suggestions, self._gates, [("italic", _HELP)]]
         windows = [Window(FormattedTextControl(each), dont_extend_height=True) for each in lines]
         application: Application[None] = Application(
             Layout(HSplit([self._area, Window(height=1), *windows])),
@@ -57,7 +57,11 @@ class Typewriter:
         if index < len(words):
             unfinished = self._tokenizer.unfinished_length(buffer.document.text_before_cursor)
             buffer.delete_before_cursor(unfinished)
-            word = words[index] if unfinished else spaced(buffer.document.text_before_cursor, words[index])
+            word = (
+                words[index]
+                if unfinished
+                else spaced(buffer.document.text_before_cursor, words[index])
+            )
             buffer.insert_text(word if is_unspaced(words[index]) else f"{word} ")
             self._taken = buffer.document.text_before_cursor
 
@@ -72,7 +76,11 @@ class Typewriter:
     def _suggestions(self) -> StyleAndTextTuples:
         parts: StyleAndTextTuples = []
         for n, word in enumerate(self._words(), 1):
-            parts += [("", f"{n} "), ("bold reverse" if n == 1 else "bold", fit(word, 24)), ("", "  ")]
+            parts += [
+                ("", f"{n} "),
+                ("bold reverse" if n == 1 else "bold", fit(word, 24)),
+                ("", "  "),
+            ]
         return parts
 
     def _gates(self) -> StyleAndTextTuples:

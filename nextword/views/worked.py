@@ -26,7 +26,9 @@ def worked_step(result: Inspection, step: WorkedStep) -> RenderableType:
         rows.append(row(equation, step.values[name]))
 
     token = fit(result.tokens[step.position - 1], 30)
-    x = " ".join(f"{value:z.3f}" for value in step.x[:_INPUT_VALUES]) + " ..." * (width > _INPUT_VALUES)
+    x = " ".join(f"{value:z.3f}" for value in step.x[:_INPUT_VALUES]) + " ..." * (
+        width > _INPUT_VALUES
+    )
     parts: list[RenderableType] = [
         line(f'Step {step.position}, layer {result.layer}: reading "{token}"', BOLD),
         line(f"x = [{x}]"),

@@ -101,12 +101,14 @@ def own_sentence(model: Model) -> str:
     return "".join(pieces).strip() or model.vocabulary.words[-1]
 
 
-def _check(model: Model, length: int, layer: int | None, unit: int | None, step: int | None) -> None:
+def _check(
+    model: Model, length: int, layer: int | None, unit: int | None, step: int | None
+) -> None:
     if not length:
         raise InputError("There is nothing to inspect in an empty text. Give a few words.")
     if length > LIMITS.inspect_tokens:
         raise InputError(
-            f"The text has {length:,} tokens; inspect's limit is {LIMITS.inspect_tokens}. Shorten it."
+            f"The text has {length:,} tokens; the limit is {LIMITS.inspect_tokens}. Shorten it."
         )
     check_range("layer", layer, 1, model.architecture.layers)
     check_range("unit", unit, 1, model.architecture.hidden)

@@ -82,7 +82,16 @@ class Inspection(Record):
             }
             for t, token in enumerate(self.tokens)
         ]
-        inside = {"cell", "is_classifier", "layers", "start", "influence", "expected", "running", "gradients"}
+        inside = {
+            "cell",
+            "is_classifier",
+            "layers",
+            "start",
+            "influence",
+            "expected",
+            "running",
+            "gradients",
+        }
         rest = {k: v for k, v in vars(self).items() if k not in inside and v is not None}
         result: dict[str, Any] = _plain(rest | {"tokens": tokens})
         return result

@@ -34,7 +34,9 @@ def story(cell: Cell, trace: LayerTrace, parts: Array, influence: Array) -> Stor
         stands_out = parts[unit] >= max(_SMALLEST_PART, _STANDS_OUT * np.abs(parts).mean())
         if stands_out and t and left[t] >= 0.5 * np.abs(left).sum() and influence[t - 1] > 0:
             read = float(last["output"][0, unit]) if "output" in last else None
-            stories.append(Story(int(unit) + 1, t, float(written[t, unit]), float(survives[t, unit]), read))
+            stories.append(
+                Story(int(unit) + 1, t, float(written[t, unit]), float(survives[t, unit]), read)
+            )
     return max(stories, key=lambda each: influence[each.position - 1], default=None)
 
 

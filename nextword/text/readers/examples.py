@@ -16,7 +16,9 @@ class Examples:
     left_out: int  # rows without a label or without text
 
 
-def read_examples(sources: Sources, label: str, column: str | None, encoding: str | None) -> Examples:
+def read_examples(
+    sources: Sources, label: str, column: str | None, encoding: str | None
+) -> Examples:
     corpus, budget, labels, left_out, found = Corpus(), Budget(), [], 0, ""
     for source, _ in walk(sources):
         name, data = load(source, budget)

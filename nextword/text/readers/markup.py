@@ -9,7 +9,9 @@ _INLINE = {"a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del",
            "font", "i", "img", "ins", "kbd", "mark", "q", "ruby", "s", "samp", "small", "span",
            "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"}  # fmt: skip
 _CODE_MARKS = re.compile(r"[{}=<>$#\\/|]|\w[(_.]\w|\(\)")
-_FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'# -]+[:=]).*?\n(\1|\.\.\.)\s", re.DOTALL)
+_FRONT_MATTER = re.compile(
+    r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'# -]+[:=]).*?\n(\1|\.\.\.)\s", re.DOTALL
+)
 
 
 class _Prose(HTMLParser):

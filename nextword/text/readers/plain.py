@@ -16,7 +16,7 @@ _SAMPLE = 20_000  # lines
 
 
 def without_gutenberg(lines: list[str]) -> list[str]:
-    """Blank Project Gutenberg's header, credit and licence, around each book if there are several."""
+    """Blank Project Gutenberg's header, credit and licence, around every book in the file."""
     cut_from, inside = 0, True
     for n in [n for n, line in enumerate(lines) if line.startswith(("*", "E"))]:
         if _START.match(lines[n]):
@@ -33,8 +33,10 @@ def without_gutenberg(lines: list[str]) -> list[str]:
     return lines
 
 
-def unwrapped(lines: list[str], keeps_hyphen: Callable[[str, str], bool] | None = None) -> list[str]:
-    """Join the lines of each paragraph if the text is hard-wrapped. Otherwise a line is a passage."""
+def unwrapped(
+    lines: list[str], keeps_hyphen: Callable[[str, str], bool] | None = None
+) -> list[str]:
+    """Join the lines of each paragraph if the text is hard-wrapped. Else a line is a passage."""
     width = _wrap_width(list(islice(filter(None, lines), _SAMPLE)))
     if width is None:
         return lines
@@ -69,7 +71,7 @@ def _runs_on(line: str, following: str) -> bool:
 
 
 def _wrap_width(lines: list[str]) -> int | None:
-    """The margin of a hard-wrapped text: one whose sentences break off where a word no longer fits."""
+    """The margin of a hard-wrapped text: its sentences break off where a word does not fit."""
     if len(lines) < 2:
         return None
     width = sorted(map(len, lines))[len(lines) * 19 // 20]

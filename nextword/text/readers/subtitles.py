@@ -52,7 +52,7 @@ def _cues(name: str, text: str, kind: str) -> list[str]:
         if kind == "WebVTT":
             # YouTube puts a line of one space in a cue, which the parser would take for its end.
             whole = re.sub(r"(-->.*\n) +\n", r"\1", text)
-            return [caption.raw_text for caption in webvtt.from_string(whole)]
+            return [caption.raw_text for caption in webvtt.from_string(whole).captions]
         first = _SRT_CUE.search(text)
         return [cue.content for cue in srt.parse(text[first.start() if first else 0 :])]
     except (srt.SRTParseError, ValueError, MalformedCaptionError, MalformedFileError) as error:

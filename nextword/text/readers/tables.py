@@ -175,7 +175,8 @@ def _layout(text: str) -> tuple[str, bool, int]:
 
 def _separated(name: str, text: str) -> Table:
     separator, quoted, width = _layout(text)
-    reader, rows = _rows(text, separator, quoted), []
+    reader = _rows(text, separator, quoted)
+    rows: list[list[str]] = []
     for raw in reader:
         row = [" ".join(cell.split()) for cell in raw]
         if not re.search(r"[^\s=_-]", "".join(row)):

@@ -1,0 +1,1 @@
+"""The corpora that ship with nextword. README.md in this folder describes them."""

@@ -1,0 +1,178 @@
+"""A whole run, from the user's files to a saved model, safe against being stopped at any moment."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Concatenate, ParamSpec
+
+from nextword import files, store
+from nextword.config import TrainOptions
+from nextword.errors import InputError, OptionError, OutputError, TrainingInterruptedError
+from nextword.network.workers import Workers
+from nextword.text.readers.sources import Sources
+from nextword.training import start
+from nextword.training.checkpoint import Checkpoint, SideFile
+from nextword.training.course import Course
+from nextword.training.events import Event, Progress, Training
+from nextword.training.lessons import LabelLesson, Lesson, NextWordLesson
+from nextword.training.team import Team
+from nextword.training.trainer import Run, Trainer
+
+Fields = ParamSpec("Fields")
+_CHECKPOINT_SECONDS = 10  # or more, so that saving takes at most a hundredth of the time
+_REPORT_SECONDS = 0.25
+_SHAPING = ("epochs", "time", "seed", "cell", "hidden", "embedding", "layers", "batch", "window",
+            "dropout", "pretokenized", "min_count", "max_words", "label", "column")  # fmt: skip
+
+
+def _taking(
+    options: Callable[Fields, TrainOptions],
+) -> Callable[
+    [Callable[[Sources, TrainOptions], Training]], Callable[Concatenate[Sources, Fields], Training]
+]:
+    """Let a function take the fields of `options` as keywords, with their types."""
+
+    def decorate(
+        function: Callable[[Sources, TrainOptions], Training],
+    ) -> Callable[Concatenate[Sources, Fields], Training]:
+        def train(corpus: Sources, /, *none: Fields.args, **fields: Fields.kwargs) -> Training:
+            return function(corpus, options(*none, **fields))
+
+        train.__doc__ = function.__doc__
+        return train
+
+    return decorate
+
+
+@_taking(TrainOptions)
+def train(corpus: Sources, options: TrainOptions) -> Training:
+    """Train on files or folders. The keywords are the fields of `nextword.config.TrainOptions`."""
+    path = Path(options.model) if options.model else None
+    with ExitStack() as stack:
+        side = None
+        if path:
+            store.check_destination(path, force=options.force)
+            side = SideFile(path, force=options.force)
+            stack.enter_context(files.reserved(path))
+        workers = stack.enter_context(Workers(options.threads))
+
+        resumed = side.read() if side and options.resume else None
+        lesson, course, beginning = _prepare(corpus, options, resumed)
+        with _stop_signals() as stop:
+            began, run = _run(beginning, course, workers, side, stop, options.on_event)
+        model = replace(beginning.model, parameters=run.best)
+        figures = lesson.judge(model, workers)
+        figures |= {
+            "epochs": run.step / course.steps_per_pass,
+            "seconds": time.perf_counter() - began,
+            "tokens_per_second": run.tokens / run.step_seconds,
+        }
+        with _stop_signals():  # the work is done, so a stop now would only lose it
+            model, more = lesson.finish(model)
+            figures |= more
+            # Times stay out of the file, so that the same seed gives the same bytes.
+            kept = {k: v for k, v in figures.items() if "second" not in k}
+            model = replace(model, training=kept | {"seed": beginning.recipe.seed})
+            backup = store.replace(model, path) if path else None
+            if side:
+                side.discard()
+    if resumed:
+        figures["resumed_from_step"] = resumed.run.step
+    return Training(model, path, backup, figures, run.curve)
+
+
+def _prepare(
+    corpus: Sources, options: TrainOptions, resumed: Checkpoint | None
+) -> tuple[Lesson, Course, Checkpoint]:
+    """Read the corpus, and make (or check) the state that the run begins from."""
+    if resumed:
+        options = _as_before(options, resumed)
+    base = start.base_model(options)
+    kind = NextWordLesson if options.label is None else LabelLesson
+    lesson = kind(options, base, resumed.model.vocabulary if resumed else None)
+    lesson.read(corpus)
+    if resumed:
+        if lesson.fingerprint != resumed.corpus:
+            raise InputError(
+                "This is not the text that the stopped run was learning. Give the same corpus "
+                "and --valid, or train anew without --resume."
+            )
+        return lesson, lesson.course(resumed.recipe), resumed
+
+    model, recipe, course = start.untrained(lesson, options, base)
+    shaping = {name: getattr(options, name) for name in _SHAPING}
+    shaping["start_from"] = str(Path(options.start_from).resolve()) if options.start_from else None
+    return (
+        lesson,
+        course,
+        Checkpoint(model, recipe, Run(model.parameters), lesson.fingerprint, shaping),
+    )
+
+
+def _as_before(options: TrainOptions, resumed: Checkpoint) -> TrainOptions:
+    for name in _SHAPING:
+        before = resumed.options[name]
+        if getattr(options, name) not in (before, getattr(TrainOptions, name)):
+            flag = f"--{name.replace('_', '-')}"
+            had = f"no {flag}" if before in (None, False) else f"{flag} {before}"
+            raise OptionError(f"The stopped run had {had}. Resume with the options that it had.")
+    return replace(options, **resumed.options)
+
+
+def _run(
+    beginning: Checkpoint,
+    course: Course,
+    workers: Workers,
+    side: SideFile | None,
+    stop: threading.Event,
+    on_event: Callable[[Event], None] | None,
+) -> tuple[float, Run]:
+    """Train to the end, with reports and checkpoints. Returns when the clock began, and the run."""
+    report = on_event or (lambda _: None)
+    with Team(beginning.run.parameters, beginning.recipe, course.counts) as team:
+        trainer = Trainer(beginning.run, course, beginning.recipe, team, workers)
+        next_report, next_save = 0.0, time.monotonic() + _CHECKPOINT_SECONDS
+        while trainer.run.progress < 1:
+            pace = trainer.run.pace
+            trainer.advance()
+            run, now = trainer.run, time.monotonic()
+            if run.pace < pace:
+                report(
+                    f"The loss stopped being finite. Back to step {run.step:,}, at half the rate."
+                )
+            if run.step and (now >= next_report or run.progress == 1):
+                left = run.seconds * (1 - run.progress) / run.progress
+                report(Progress(run.progress, left, run.tokens / run.step_seconds, run.loss))
+                next_report = now + _REPORT_SECONDS
+
+            if stop.is_set() and run.progress < 1:
+                if side is None:
+                    raise KeyboardInterrupt
+                side.write(replace(beginning, run=trainer.snapshot()))
+                raise TrainingInterruptedError(
+                    f"Stopped at {run.progress:.0%}. The model so far is {side.path} (use it with "
+                    "--model). To go on, run the same command with --resume."
+                )
+            if side and now >= next_save:
+                try:
+                    side.write(replace(beginning, run=trainer.snapshot()))
+                except OutputError as error:  # there may be room again by the end
+                    report(f"{error} Training goes on without this checkpoint.")
+                next_save = now + max(_CHECKPOINT_SECONDS, 100 * (time.monotonic() - now))
+        return trainer.began, trainer.run
+
+
+@contextmanager
+def _stop_signals() -> Iterator[threading.Event]:
+    """While in this block, Ctrl-C and SIGTERM only set an event, so that no step is torn."""
+    stop = threading.Event()
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                before = signal.signal(number, lambda *_: stop.set())
+                stack.callback(signal.signal, number, before)
+        yield stop
