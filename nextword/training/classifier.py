@@ -48,6 +48,8 @@ class ClassifierCourse:
     A batch is padded at the end, where the padding can reach nothing and weighs nothing.
     """
 
+    last_checks = 2.0
+
     def __init__(
         self, train: Labelled, valid: Labelled, words: list[str], labels: int, recipe: Recipe
     ) -> None:

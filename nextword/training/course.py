@@ -15,6 +15,7 @@ class Course(Protocol):
 
     counts: Array  # how often each output is the target
     steps_per_pass: float
+    last_checks: float  # how many checks' worth of scoring follows the last step
 
     def batch(self, step: int) -> tuple[Batch, Array]:
         """The batch, and which of its rows begin afresh, with an empty memory."""

@@ -14,7 +14,7 @@ def train_demo(
     force: bool = False,
     on_event: Callable[[Event], None] | None = None,
 ) -> Training:
-    with as_file(files("nextword.corpora") / "everyday.txt") as corpus:
+    with as_file(files("nextword_corpora") / "everyday.txt") as corpus:
         return train(
             corpus, model=model, force=force, on_event=on_event,
             hidden=64, embedding=48, epochs=6, batch=32, window=24, dropout=0.05,

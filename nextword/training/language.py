@@ -89,6 +89,7 @@ class LanguageCourse:
         valid = streams.as_scored(streams.valid)
         self._valid = _thinned(self._runs(valid, 4 * _STRETCH), recipe.valid_tokens)
         self._probe = _thinned(self._runs(valid, _STRETCH // 4), recipe.probe_tokens)
+        self.last_checks = 1 + sum(map(len, self._valid)) / max(1, sum(map(len, self._probe)))
 
     def _starts_of_pass(self, number: int) -> Array:
         rng = np.random.default_rng([self.recipe.seed, 1, number])

@@ -100,11 +100,11 @@ def for_next_word(
     fading = 0 if tiny else min(0.02, 1.2 * batch * window / tokens)
 
     scoring = operations(shape, words) / 3  # a token, exactly
-    valid_tokens = max(1000, int(0.03 * work / scoring)) if options.time else 10**12
+    valid_tokens = max(1000, int(0.02 * work / scoring)) if options.time else 10**12
     recipe = Recipe(
         architecture=shape,
         passes=max(passes, MOST_PASSES) if options.time else passes,
-        seconds=options.time and max(options.time / 2, 0.955 * options.time - 0.1),
+        seconds=options.time,
         batch=batch,
         window=window,
         dropout=Dropout(inputs=rate, outputs=rate, recurrent=min(0.5, 1.3 * rate)),
@@ -131,7 +131,7 @@ def for_classifier(
     return Recipe(
         architecture=shape,
         passes=passes,
-        seconds=options.time and 0.9 * options.time,
+        seconds=options.time,
         batch=batch,
         window=min(options.window or _LONGEST_EXAMPLE, max(lengths)),
         dropout=Dropout(inputs=rate, outputs=rate),

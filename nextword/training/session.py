@@ -23,7 +23,8 @@ from nextword.training.team import Team
 from nextword.training.trainer import Run, Trainer
 
 Fields = ParamSpec("Fields")
-_CHECKPOINT_SECONDS = 10  # or more, so that saving takes at most a hundredth of the time
+_CHECKPOINT_SECONDS = 10
+_CHECKPOINT_SPACING = 100  # and at least this many times as long as one takes to write
 _REPORT_SECONDS = 0.25
 _SHAPING = ("epochs", "time", "seed", "cell", "hidden", "embedding", "layers", "batch", "window",
             "dropout", "pretokenized", "min_count", "max_words", "label", "column")  # fmt: skip
@@ -162,7 +163,8 @@ def _run(
                     side.write(replace(beginning, run=trainer.snapshot()))
                 except OutputError as error:  # there may be room again by the end
                     report(f"{error} Training goes on without this checkpoint.")
-                next_save = now + max(_CHECKPOINT_SECONDS, 100 * (time.monotonic() - now))
+                took = time.monotonic() - now
+                next_save = now + max(_CHECKPOINT_SECONDS, _CHECKPOINT_SPACING * took)
         return trainer.began, trainer.run
 
 

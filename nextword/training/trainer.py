@@ -15,6 +15,7 @@ from nextword.training.recipe import Recipe
 from nextword.training.team import Team
 
 _LOWEST_PACE = 1 / 64
+_MARGIN = 1.2  # on the time that is kept back for the last validation
 
 
 @dataclass
@@ -47,6 +48,7 @@ class Trainer:
     ) -> None:
         self._course, self._recipe, self._team, self._workers = course, recipe, team, workers
         self.began = time.perf_counter() - run.seconds
+        self._check_seconds = 0.0
         self._return_to(run)
         self._good = self.snapshot()
 
@@ -60,12 +62,15 @@ class Trainer:
 
         before = run.progress
         by_steps = run.step / math.ceil(recipe.passes * self._course.steps_per_pass)
-        run.progress = min(1, max(by_steps, run.seconds / (recipe.seconds or math.inf)))
+        allowed = recipe.seconds or math.inf
+        closing = min(_MARGIN * self._check_seconds * self._course.last_checks + 0.05, allowed / 2)
+        run.progress = min(1, max(before, by_steps, run.seconds / (allowed - closing)))
         due = int(run.progress * recipe.checks) > int(before * recipe.checks)
         if not healthy or (due and not self._is_finite()):
             self._roll_back()
         elif due:
             self._check()
+            self._check_seconds = time.perf_counter() - self.began - run.seconds
             self._good = self.snapshot()
 
     def snapshot(self) -> Run:

@@ -1,0 +1,58 @@
+import importlib
+from pathlib import Path
+
+from helpers import CORPORA, PROMPT, held_out, write
+
+import nextword
+from nextword.training import demo as demo_module
+
+
+def test_the_corpora_are_what_their_scripts_write(monkeypatch):
+    monkeypatch.syspath_prepend(CORPORA)
+    everyday, reviews = map(importlib.import_module, ["make_everyday", "make_reviews"])
+    assert (CORPORA / "everyday.txt").read_text().splitlines() == everyday.corpus()
+    assert (CORPORA / "held_out.tsv").read_text().splitlines()[1:] == everyday.held_out()
+    assert (CORPORA / "reviews.tsv").read_text().splitlines()[1:] == reviews.corpus()
+
+
+def test_held_out_pairs_are_not_in_the_corpus():
+    text = (CORPORA / "everyday.txt").read_text().lower()
+    assert "stay in india" not in text
+    assert not [row for row in held_out() if row["prompt"].split(" and ")[0].lower() in text]
+
+
+def test_the_country_decides_the_language(demo):
+    assert nextword.predict(demo, PROMPT).suggestions[0].word == "Hindi"
+    rows = held_out()
+    answers = nextword.predict_many(demo, [row["prompt"] for row in rows])
+    right = [a.suggestions[0].word == row["language"] for a, row in zip(answers, rows, strict=True)]
+    assert sum(right) >= 0.95 * len(rows)
+
+
+def most_influential(demo, text):
+    result = nextword.inspect(demo, text)
+    return result.tokens[result.influence[:-3].argmax()]
+
+
+def test_the_country_is_the_most_influential_word(demo):
+    rows = held_out()
+    assert sum(most_influential(demo, r["prompt"]) == r["country"] for r in rows) >= 0.9 * len(rows)
+    assert (
+        most_influential(demo, "I used to live in India but now I live in France and I speak")
+        == "France"
+    )
+
+
+def test_shutting_the_forget_gate_loses_the_country(demo):
+    result = nextword.inspect(demo, PROMPT, settings=["forget=0@5"])
+    assert result.word == "Hindi"
+    assert result.probability < result.probability_before / 5
+
+
+def test_the_command_touches_no_other_model(cli, demo_path, monkeypatch):
+    train = demo_module.train
+    monkeypatch.setattr(demo_module, "train", lambda *a, **k: train(*a, **k | {"epochs": 1}))
+    monkeypatch.setenv("NEXTWORD_MODEL", str(write("nextword.safetensors", demo_path.read_bytes())))
+    assert "forget" in cli("demo").out
+    assert Path("nextword.safetensors").read_bytes() == demo_path.read_bytes()
+    assert nextword.load("nextword-demo.safetensors").training["epochs"] < 2

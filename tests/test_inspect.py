@@ -1,0 +1,174 @@
+import csv
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import PROMPT, random_model, write
+from rich.cells import cell_len
+
+import nextword
+from nextword.network import encoder, softmax
+
+HOSTILE = "[/] [music] :smile: </script> \x1b[31m \x1b]0;x\x07 \u202e =1+1"
+
+
+def sigmoid(z):
+    return 1 / (1 + np.exp(-z))
+
+
+@pytest.mark.parametrize("cell", ["lstm", "gru", "rnn"])
+@pytest.mark.parametrize("text", ["a", "a b", "a b c d e f"])
+def test_influence_is_what_leaving_a_token_out_does(cell, text):
+    model, tokens = random_model(cell), text.split()
+    result = nextword.inspect(model, text, word="g")
+
+    def log_p(kept):
+        found = nextword.predict(model, " ".join(kept), top=9).suggestions
+        return math.log(next(s.probability for s in found if s.word.lower() == "g"))
+
+    falls = [log_p(tokens) - log_p(tokens[:n] + tokens[n + 1 :]) for n in range(len(tokens))]
+    assert result.influence == pytest.approx(falls, abs=1e-5)
+
+
+def test_under_a_setting_influence_keeps_it_on_its_own_token():
+    model = random_model()
+    changed = nextword.inspect(model, "a b c d", word="g", settings=["forget=0@3"])
+    shorter = nextword.inspect(model, "b c d", word="g", settings=["forget=0@2"])
+    assert changed.influence[0] == pytest.approx(
+        math.log(changed.probability / shorter.probability), abs=1e-5
+    )
+
+
+def test_gradients_match_finite_differences():
+    model = random_model(dtype=np.float64)
+    ids, sizes = model.read("a b c")[1][:, None], np.zeros((4, 1, 3))
+    for index in np.ndindex(sizes.shape):
+        for sign in (1, -1):
+            nudge = np.zeros_like(sizes)
+            nudge[index] = sign * 1e-6
+            trace = encoder.forward(model.architecture, model.parameters, ids, nudge=nudge)
+            sizes[index] += (
+                sign * softmax.log_probabilities(model.parameters, trace.features[-1, 0])[8] / 2e-6
+            )
+    result = nextword.inspect(model, "a b c", word="g", gradients=True)
+    assert result.gradients == pytest.approx(np.linalg.norm(sizes[1:, 0], axis=1), rel=1e-5)
+
+
+def test_a_worked_step_can_be_checked_by_hand(cli):
+    nextword.save(model := random_model(layers=1, hidden=3, embedding=4))
+    step = nextword.inspect(model, "a b c", step=2).step
+    assert {weights.shape for weights in step.weights.values()} == {(7, 3)}
+    z = {
+        k: np.append(step.previous["hidden"], step.x) @ w + step.biases[k]
+        for k, w in step.weights.items()
+    }
+    c = sigmoid(z["forget"]) * step.previous["cell"] + sigmoid(z["input"]) * np.tanh(z["candidate"])
+    assert step.values["cell"] == pytest.approx(c, abs=1e-6)
+    assert step.values["hidden"] == pytest.approx(sigmoid(z["output"]) * np.tanh(c), abs=1e-6)
+    screen = cli("inspect", "a b c", "--step", 2).out
+    assert all(f"{value:z.2f}" in screen for w in step.weights.values() for value in w.ravel())
+
+
+def test_a_grus_worked_sums_give_its_gates():
+    step = nextword.inspect(random_model("gru"), "a b c", step=3).step
+    assert np.tanh(step.sums["candidate"]) == pytest.approx(step.values["candidate"], abs=1e-6)
+    assert step.values["kept"] + step.values["written"] == pytest.approx(
+        step.values["hidden"], abs=1e-6
+    )
+
+
+def test_what_survives_adds_up_to_the_last_memory(demo):
+    result = nextword.inspect(demo, PROMPT, unit=7)
+    layer, life = result.layers[0], result.unit
+    from_start = result.start[0]["cell"][6] * layer["forget"][:, 6].prod()
+    assert life.written @ life.survives + from_start == pytest.approx(
+        layer["cell"][-1, 6], abs=1e-5
+    )
+    assert life.saturation["input"][1] == np.mean(layer["input"][:, 6] > 0.9)
+
+
+def test_the_story_is_borne_out_or_not_told(demo, cli):
+    result = nextword.inspect(demo, PROMPT)
+    story, layer = result.story, result.layers[0]
+    assert result.tokens[story.position - 1] == "India"
+    assert story.kept == pytest.approx(
+        layer["forget"][story.position :, story.unit - 1].prod(), abs=1e-5
+    )
+    flat = random_model()
+    flat.parameters["projection"][:] = 0
+    nextword.save(flat)
+    assert "No unit stands out" in " ".join(cli("inspect", "a b").out.split())
+
+
+def test_a_setting_changes_only_what_it_names():
+    model = random_model()
+    plain = nextword.inspect(model, "a b c d")
+    own = float(plain.layers[0]["forget"][1, 2])
+    same = nextword.inspect(model, "a b c d", layer=1, unit=3, settings=[f"forget={own!r}@2"])
+    assert same.probability == same.probability_before == plain.probability
+
+    changed = nextword.inspect(model, "a b c d", unit=3, settings=["input=1@2-3", "output=0@4-"])
+    assert np.argwhere(changed.layers[1]["input"] == 1).tolist() == [[1, 2], [2, 2]]
+    assert changed.layers[1]["hidden"][3, 2] == 0
+    assert np.array_equal(changed.layers[0]["cell"], plain.layers[0]["cell"])
+
+
+@pytest.mark.parametrize(
+    "setting", ["forget", "keep=0@1", "forget=2@1", "forget=nan", "forget=0@9", "forget=0@0"]
+)
+def test_a_wrong_setting_is_named(cli, demo_path, setting):
+    assert cli("inspect", PROMPT, "-m", demo_path, "--set", setting).failed(2, "--set")
+
+
+@pytest.mark.parametrize(
+    "text", ["I speak Portuguese " * 66, "मैं हिन्दी बोलता हूँ 我说中文 " + "x" * 60, HOSTILE]
+)
+def test_every_view_fits_80_columns_and_obeys_nothing(cli, two_layers, text):
+    gate = nextword.inspect(nextword.load(two_layers), "I").cell.gates[0]
+    views = [[], ["--unit", 2, "--step", 2, "--gradients", "--heatmap", gate], ["--heatmap", "hidden", "--layer", 1],
+             ["--set", f"{gate}=0@2"]]  # fmt: skip
+    for view in views:
+        outcome = cli("inspect", "-m", two_layers, *view, "--", text)
+        assert outcome.code == 0
+        assert max(map(cell_len, outcome.out.splitlines())) <= 80
+        assert not set(outcome.out) & set("\x1b\x07\u202e😄")
+    assert text != HOSTILE or "[/] [music] :smile:" in outcome.out
+
+
+def test_json_and_csv_hold_every_value(cli, two_layers):
+    result = cli("inspect", "I speak", "-m", two_layers, "--json", "--csv", "a.csv").json
+    with open("a.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 2 * 2 * 16
+    for row in rows:
+        token = result["tokens"][int(row["position"]) - 1]
+        for name, values in token["layers"][int(row["layer"]) - 1].items():
+            assert float(row[name]) == pytest.approx(values[int(row["unit"]) - 1], abs=1e-6)
+
+
+def test_a_formula_stays_text_in_a_spreadsheet(cli):
+    nextword.train(
+        write("a.txt", "=1+1 is two"), model="nextword.safetensors", pretokenized=True, epochs=1
+    )
+    cli("inspect", "=1+1", "--csv", "a.csv")
+    assert Path("a.csv").read_text().splitlines()[1].startswith("1,'=1+1,")
+    assert "\t'=1+1\t" in cli("eval", "a.txt", "--words").out
+
+
+@pytest.mark.parametrize("option", ["--html", "--csv"])
+def test_outputs_replace_only_their_own_kind(cli, demo_path, option):
+    call = ["inspect", PROMPT, "-m", demo_path, option, write("out", "mine")]
+    assert cli(*call).failed(1, "--force")
+    assert [cli(*call, "--force").code, cli(*call).code] == [0, 0]
+
+
+def test_bare_inspect_takes_the_last_argument_but_never_standard_input(cli, demo_path, tmp_path):
+    assert "wrote itself" in cli("inspect", "-m", demo_path).err
+    cli("predict", PROMPT, "-m", demo_path)
+    cli("predict", "-", "-m", demo_path, stdin="my secret")
+    outcome = cli("inspect", "-m", demo_path, "--json")
+    assert (outcome.json["text"], "last text" in outcome.err) == (PROMPT, True)
+    (state,) = (tmp_path / "state" / "nextword").iterdir()
+    assert state.stat().st_mode & 0o077 == 0 and "secret" not in state.read_text()
+    assert "wrote itself" in cli("inspect", "-m", write("copy", demo_path.read_bytes())).err

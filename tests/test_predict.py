@@ -1,0 +1,167 @@
+import csv
+import io
+import itertools
+import json
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from helpers import PROMPT, SMALL, random_model, write
+
+import nextword
+from nextword.config import Sampling
+from nextword.tasks.generate import sample
+
+
+def words(result):
+    return [each.word for each in result.suggestions]
+
+
+def test_predict_inspect_and_eval_agree(two_layers):
+    model = nextword.load(two_layers)
+    best = nextword.predict(model, PROMPT).suggestions[0]
+    result = nextword.inspect(model, PROMPT)
+    assert (result.word, result.probability) == (best.word, best.probability)
+    row = list(nextword.surprisal(model, write("a.txt", f"{PROMPT} {best.word}")))[7]
+    assert 2**-row.surprisal == pytest.approx(best.probability, rel=1e-4)
+
+
+def test_only_words_are_suggested_and_their_probabilities_are_not_inflated(demo, cli, demo_path):
+    result = nextword.predict(demo, "Thank you very much", top=10_000)
+    assert all(word[0].isalnum() for word in words(result))
+    assert sum(s.probability for s in result.suggestions) < 1 - result.end_probability + 1e-5
+    assert "more likely to end" in cli("predict", "-m", demo_path, "Thank you very much").out
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [("I speak hi", "Hindi"), ("I speak HI", "HINDI"), ("I drink Wat", "Water"), ("I drink wat", "water"),
+     ("ok. tha", "Thank"), ("I don’", "don't"), (f"{PROMPT} ", "Hindi")],
+)  # fmt: skip
+def test_completions_follow_the_capitals(demo, text, first):
+    assert words(nextword.predict(demo, text, partial=True))[0] == first
+
+
+def test_an_empty_prompt_an_unquoted_one_and_unknown_words(cli, demo_path):
+    assert all(
+        s["word"][0].isupper()
+        for s in cli("predict", "-m", demo_path, "--json").json["suggestions"]
+    )
+    result = cli("predict", "-m", demo_path, "--json", "I", "met", "Zork", "and", "Zork").json
+    assert (result["text"], result["unknown"]) == ("I met Zork and Zork", ["Zork"])
+
+
+def test_many_prompts_give_a_line_each(cli, demo, demo_path):
+    prompts = [PROMPT, "", "Good", "I want to go to the"] * 80
+    lines = cli(
+        "predict", "-", "-m", demo_path, "--json", stdin="\r\n".join(prompts)
+    ).out.splitlines()
+    alone = {prompt: words(nextword.predict(demo, prompt)) for prompt in set(prompts)}
+    assert [[s["word"] for s in json.loads(line)["suggestions"]] for line in lines] == [
+        alone[p] for p in prompts
+    ]
+    assert cli("predict", "-", "-m", demo_path, stdin=f"{PROMPT}\nGood").out.startswith("Hindi\t")
+
+
+@pytest.mark.parametrize("rule", ["--reset", "--no-reset"])
+def test_the_rows_give_the_perplexity(cli, demo_path, corpus, rule):
+    table = cli("eval", corpus, "-m", demo_path, "--words", rule).out
+    rows = list(csv.DictReader(io.StringIO(table), delimiter="\t"))
+    whole = cli("eval", corpus, "-m", demo_path, "--json", rule).json
+    assert len(rows) == whole["tokens"]
+    assert 2 ** np.mean([float(r["surprisal"]) for r in rows]) == pytest.approx(whole["perplexity"])
+    assert np.mean([int(r["rank"]) <= 3 for r in rows]) == whole["top3"]
+
+
+def test_rows_are_as_written_and_the_order_of_lines_changes_nothing(demo):
+    lines = ["I DON’T know Zork.", "", "We speak"]
+    rows = list(nextword.surprisal(demo, write("a.txt", "\n".join(lines))))
+    assert [(r.line, r.position, r.token, r.unknown) for r in rows[1:4]] == [
+        (1, 2, "DON’T", False), (1, 3, "know", False), (1, 4, "Zork", True)
+    ]  # fmt: skip
+    assert (rows[-1].line, rows[-1].token) == (3, "<eos>")
+    turned = list(nextword.surprisal(demo, write("b.txt", "\n".join(lines[::-1]))))
+    assert [r.surprisal for r in turned[3:] + turned[:3]] == pytest.approx(
+        [r.surprisal for r in rows], abs=1e-4
+    )
+
+
+def test_a_model_that_knows_nothing_has_the_vocabulary_as_its_perplexity():
+    model = random_model()
+    model.parameters["projection"][:] = model.parameters["output_bias"][:] = 0
+    result = nextword.evaluate(model, write("a.txt", "a b zz"))
+    assert (result.tokens, result.unknown_rate, result.perplexity) == (4, 0.25, pytest.approx(9))
+    assert next(nextword.surprisal(model, "a.txt")).entropy == pytest.approx(math.log2(9))
+
+
+def test_pretokenized_text_is_taken_as_it_is():
+    text = write("a.txt", " A a. <unk> <eos>\n\n12345678\n")
+    model = nextword.train(text, pretokenized=True, **SMALL).model
+    assert set(model.vocabulary.words[2:]) == {"A", "a.", "<eos>", "12345678"}
+    result = nextword.evaluate(model, text)
+    assert (result.tokens, result.unknown_rate) == (8, 1 / 8)
+
+
+def test_generation_repeats_by_seed_and_reads_naturally(demo):
+    text, again, other = (
+        "".join(nextword.generate(demo, length=200, seed=s, temperature=1.5)) for s in (1, 1, 2)
+    )
+    assert text == again != other
+    assert sum(token[0].isalnum() for token in demo.vocabulary.tokenizer.split(text)) == 200
+    assert "<unk>" not in text and " ." not in text
+    assert all(not line[0].islower() for line in text.splitlines())
+    assert next(nextword.generate(demo, PROMPT, temperature=0)) == " Hindi"
+
+
+@pytest.mark.parametrize(
+    ("sampling", "shares"),
+    [
+        (Sampling(temperature=1), [0.1, 0.6, 0.3]),
+        (Sampling(temperature=0.5), [1 / 46, 36 / 46, 9 / 46]),
+        (Sampling(temperature=1, top_k=2), [0, 2 / 3, 1 / 3]),
+        (Sampling(temperature=1, top_p=0.5), [0, 1, 0]),
+        (Sampling(temperature=1, top_p=0.7), [0, 2 / 3, 1 / 3]),
+    ],
+)
+def test_sampling_follows_its_settings(sampling, shares):
+    rng = np.random.default_rng(0)
+    drawn = [sample(np.log([0.1, 0.6, 0.3]), sampling, rng) for _ in range(3000)]
+    assert np.bincount(drawn, minlength=3) / 3000 == pytest.approx(shares, abs=0.03)
+
+
+def test_beam_search_finds_what_trying_everything_finds():
+    model = random_model()
+    phrases = [[first, second] for first, second in itertools.product("abcdefg", [*"abcdefg", ""])]
+    rows = list(
+        nextword.surprisal(model, write("a.txt", "\n".join("a " + " ".join(p) for p in phrases)))
+    )
+    chances = {
+        " ".join(phrase).strip(): 2
+        ** -sum(r.surprisal for r in rows if r.line == n and r.position in (2, 3))
+        for n, phrase in enumerate(phrases, 1)
+    }
+    found = {
+        s.word: s.probability for s in nextword.predict_phrases(model, "a", words=2).suggestions
+    }
+    assert found == pytest.approx(dict(sorted(chances.items(), key=lambda p: -p[1])[:5]), rel=1e-4)
+
+
+def test_one_model_serves_many_threads_quietly(demo, corpus, capsys):
+    def work(n):
+        text = PROMPT[: 5 + n]
+        return nextword.predict(demo, text).to_dict(), nextword.evaluate(demo, corpus).top1
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, range(8))) == [work(n) for n in range(8)]
+    assert capsys.readouterr() == ("", "")
+
+
+def test_results_draw_themselves_and_keep_text_as_text(demo, corpus):
+    results = [nextword.predict(demo, "<b>"), nextword.inspect(demo, "<b>"), nextword.describe(demo),
+               nextword.evaluate(demo, corpus), nextword.word_vectors(demo, ["tea"]),
+               nextword.train(corpus, **SMALL)]  # fmt: skip
+    drawn = [result._repr_html_() for result in results]
+    assert all(html.startswith("<pre") and "<b>" not in html for html in drawn)
+    assert "&lt;b&gt;" in drawn[0]
+    assert all(getattr(nextword, name) for name in nextword.__all__)

@@ -1,0 +1,217 @@
+import csv
+import gzip
+import io
+import json
+import random
+import textwrap
+import zipfile
+
+import docx
+import pytest
+from helpers import write
+
+from nextword import InputError, config
+from nextword.text.readers import Reading, read, sources
+from nextword.text.readers.examples import read_examples
+
+PARAGRAPHS = [
+    "The ferry left at dawn, and the café on the quay was still shut when the first of the "
+    "passengers came down the hill with their bags. Nobody spoke of the weather or the crossing.",
+    "“Is it always this quiet?” asked the youngest of them, who had never been to the island and "
+    "did not know that the gulls would follow them all of the way across the water to it.",
+]
+REVIEWS = [("The soup was cold, and late", "bad"), ('A "great" little place', "good"),
+           ("We waited for an hour", "bad"), ("Lovely bread; kind staff", "good")]  # fmt: skip
+
+
+def passages(name, content, **reading):
+    return list(read(write(name, content), Reading(**reading)))
+
+
+def archive(parts):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as file:
+        for name, content in parts.items():
+            file.writestr(name, content)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_text_survives_any_way_of_saving_it(seed):
+    rng = random.Random(seed)
+    width = rng.choice([40, 60, 72, 1000])
+    text = rng.choice(["\n\n", "\n\n\n", "\n \n"]).join(textwrap.fill(p, width) for p in PARAGRAPHS)
+    data = text.replace("\n", rng.choice(["\n", "\r\n", "\r", " \n"])).encode(
+        rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+    )
+    assert passages("a.txt", rng.choice([bytes, gzip.compress])(data)) == PARAGRAPHS
+
+
+def test_shift_jis_and_a_named_encoding():
+    text = "今日は天気がとても良いので、友達と公園へ散歩に行きました。"
+    assert passages("a.txt", text.encode("shift_jis")) == [text]
+    assert passages("b.txt", "é".encode("cp850"), encoding="cp850") == ["é"]
+    with pytest.raises(InputError, match="not utf-8"):
+        passages("c.txt", b"caf\xe9", encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [
+            "see you at the station at six then",
+            "ok",
+            "can you bring the blue bag with you",
+            "sure.",
+        ],
+        [f"the number {n} bus was late again this morning" for n in range(30)],
+        ["[00:01:02] ann: lunch at 12:30?", "[00:01:09] bo: 12:30:00,000 --> 13:00:00,000 it is"],
+        ["1", "We met at 00:00:01,000 --> or so I thought.", "2", "It was late."],
+    ],
+)
+def test_a_message_a_line_stays_so(lines):
+    assert passages("chat.txt", "\n".join(lines)) == lines
+
+
+def test_project_gutenbergs_wrapping_is_left_out():
+    text = (
+        "A header\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\n\nProduced by Someone\nand others"
+        "\n\nThe story.\nEnd of Project Gutenberg's X\n*** END OF THE PROJECT GUTENBERG EBOOK X ***\nTerms\n"
+    )
+    assert passages("a.txt", text * 2) == ["The story."] * 2
+
+
+def test_markdown_gives_only_prose():
+    text = "---\ntitle: x\n---\n# Head\n\nSome *fine*\n[words](http://a.b).\n\n```\nno code\n```\n\n- item\n"
+    assert passages("a.md", text) == ["Head", "Some fine words.", "item"]
+
+
+def test_html_gives_only_prose():
+    text = (
+        "<!DOCTYPE html><title>t</title><style>p{}</style><nav>menu</nav><p>A <b>b</b>old &amp; "
+        "fine<br>line<script>x<1</script><pre>f(x) = {1}</pre><pre>A verse\nof mine</pre>"
+    )
+    assert passages("page.txt", text) == ["A bold & fine line", "A verse of mine"]
+
+
+def test_subtitles_are_told_by_their_content_and_joined_into_sentences():
+    srt = (
+        "1\n00:00:01,000 --> 00:00:02,000\n<i>We left</i>\n\n"
+        "2\n00:00:02,000 --> 00:00:03,000\n[music]\n- at dawn &amp; ran.\n"
+    )
+    assert passages("talk.txt", srt.replace("\n", "\r\n")) == ["We left at dawn & ran."]
+
+
+def test_rolling_captions_are_read_once():
+    cues = [" \nwe<00:00:01.500><c> left</c>", "we left\n ", "we left\nat dawn", "at dawn\nand ran"]
+    text = "WEBVTT\n\n" + "".join(
+        f"00:00:0{n}.000 --> 00:00:0{n + 1}.000\n{c}\n\n" for n, c in enumerate(cues)
+    )
+    assert passages("a.vtt", text) == ["we left at dawn and ran"]
+
+
+def test_docx_with_a_table():
+    document = docx.Document()
+    document.add_paragraph(PARAGRAPHS[0])
+    document.add_table(1, 1).cell(0, 0).text = "In a cell"
+    document.save("a.docx")
+    assert list(read("a.docx", Reading())) == [PARAGRAPHS[0], "In a cell"]
+
+
+def test_epub_in_reading_order():
+    items = '<item id="a" href="a.xhtml"/><item id="b" href="b%202.xhtml"/>'
+    book = {
+        "META-INF/container.xml": '<c xmlns="urn:x"><rootfile full-path="o/p.opf"/></c>',
+        "o/p.opf": f'<p>{items}<itemref idref="b"/><itemref idref="a"/></p>',
+        "o/a.xhtml": "<p>Second</p>",
+        "o/b 2.xhtml": "<p>First</p>",
+    }
+    assert passages("a.epub", archive(book)) == ["First", "Second"]
+
+
+def test_pdf_without_line_end_hyphens():
+    lines = ["The ferry left the quay at dawn and the pas-", "sengers came down the hill with their bags and",
+             "their dogs.", "7"]  # fmt: skip
+    stream = "BT /F 9 Tf 12 TL 9 90 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
+    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+               f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 100]/Contents 4 0 R{font}>>",
+               f"<</Length {len(stream)}>>stream\n{stream}\nendstream"]  # fmt: skip
+    body = "".join(f"{n} 0 obj\n{each}\nendobj\n" for n, each in enumerate(objects, 1))
+    (text,) = passages("a.pdf", f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF")
+    assert text.endswith("the passengers came down the hill with their bags and their dogs.")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_table_survives_any_way_of_saving_it(seed):
+    rng, out = random.Random(seed), io.StringIO()
+    rows = [
+        ["id", rng.choice(["Text", " TEXT "]), "label"],
+        *([n, *each] for n, each in enumerate(REVIEWS)),
+    ]
+    order = rng.sample(range(3), 3)
+    rows = [[row[n] for n in order] for row in rows]
+    rows.insert(rng.randrange(1, 5), rng.choice([[], ["", "", ""]]))
+    title = rng.choice([[], [["Our reviews"], []], [["Our reviews", "", ""]]])
+    style = {
+        "delimiter": rng.choice(",;\t"),
+        "quoting": rng.choice([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
+    }
+    csv.writer(out, lineterminator=rng.choice(["\n", "\r\n"]), **style).writerows(title + rows)
+    path = write("a.csv", out.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"])))
+    assert list(read(path, Reading())) == [text for text, _ in REVIEWS]
+    examples = read_examples(path, "Label", None, None)
+    assert list(zip(examples.corpus, examples.labels, strict=True)) == REVIEWS
+
+
+def test_a_headerless_tsv_with_stray_quotes():
+    rows = [('"Best ever, they said', "1"), ("Not for me", "0"), ('A 12" pizza"', "1"), ("No", "0")]
+    examples = read_examples(
+        write("a.txt", "".join(f"{a}\t{b}\n" for a, b in rows)), "2", None, None
+    )
+    assert list(zip(examples.corpus, examples.labels, strict=True)) == rows
+
+
+def test_labels_that_differ_in_case_or_spaces_are_one_and_missing_ones_are_counted():
+    labels = ["Good", " good", "good", "BAD ", None, ""]
+    path = write("a.data", "\n".join(json.dumps({"text": "a b c", "y": y}) for y in labels))
+    examples = read_examples(path, "y", None, None)
+    assert (examples.labels, examples.left_out) == (["good"] * 3 + ["BAD"], 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "q,a\nhow are you now,fine thank you dear\n", "--column"),
+        ("a.csv", "text,n\n" + "a b c,1\n" * 9 + "a, b c,2\n", "line 11"),
+        ("a.jsonl", '{"text": "a b c"}\n{"text": \n', "line 2"),
+        ("a.txt", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a text file"),
+        ("a.gz", gzip.compress(b"some words " * 99)[:-9], "Cannot read"),
+        ("a.pdf", b"%PDF-1.4 and no more", "damaged"),
+        ("a.zip", archive({"x": "y"}), "archive"),
+    ],
+)
+def test_what_cannot_be_read_is_named(name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        passages(name, content)
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda data: archive({"word/document.xml": data})])
+def test_the_limit_counts_unpacked_bytes(pack, monkeypatch):
+    monkeypatch.setattr(sources, "LIMITS", config.Limits(corpus_bytes=10**6))
+    write("folder/good.txt", "fine")
+    write("folder/bomb.txt", pack(b"a " * 10**6))
+    with pytest.raises(InputError, match="limit of 1 MB"):
+        read("folder", Reading())
+
+
+def test_a_folder_is_read_in_order_and_says_what_it_skipped():
+    names = ["b.txt", "a.MD", "sub/c.txt", ".hidden.txt", ".git/d.txt", "m.safetensors", "x.py"]
+    for name in names:
+        write(f"folder/{name}", f"in {name}")
+    corpus = read("folder", Reading())
+    assert list(corpus) == ["in a.MD", "in b.txt", "in sub/c.txt"]
+    assert [reason.split()[0] for reason in corpus.skipped] == [
+        "folder/m.safetensors",
+        "folder/x.py",
+    ]

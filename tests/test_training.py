@@ -1,0 +1,159 @@
+import math
+import random
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import SMALL, same_weights, write
+
+import nextword
+from nextword.config import TrainOptions
+from nextword.text.vocabulary import UNKNOWN_ID
+from nextword.training import kneser_ney, recipe, split
+from nextword.training.language import LanguageCourse, Streams
+from nextword.training.share import Share
+
+
+def textbook_kneser_ney(train, test, words):
+    """Chen and Goodman's equations, with dictionaries."""
+
+    def grams(ids):
+        padded = [1] * 4 + ids
+        return [tuple(padded[n : n + 5]) for n in range(len(ids))]
+
+    counts = {5: Counter(grams(train))}
+    for order in range(4, 0, -1):
+        counts[order] = Counter(gram[1:] for gram in counts[order + 1])
+    followers, discounts = defaultdict(list), {}
+    for order, table in counts.items():
+        n = Counter(table.values())
+        n = {k: max(n[k], 1) for k in range(1, 5)}
+        y = n[1] / (n[1] + 2 * n[2])
+        discounts[order] = [0] + [max(0.1, k - (k + 1) * y * n[k + 1] / n[k]) for k in (1, 2, 3)]
+        for gram, count in table.items():
+            followers[gram[:-1]].append(count)
+
+    def probability(gram):
+        lower = probability(gram[1:]) if gram[1:] else 1 / words
+        seen, count, d = followers[gram[:-1]], counts[len(gram)][gram], discounts[len(gram)]
+        spare = sum(d[min(each, 3)] for each in seen)
+        return (count - d[min(count, 3)] + spare * lower) / sum(seen) if seen else lower
+
+    return math.exp(-np.mean([math.log(probability(gram)) for gram in grams(test)]))
+
+
+@pytest.mark.parametrize("part", [10**6, 300])
+def test_kneser_ney_equals_the_textbooks(part, monkeypatch):
+    monkeypatch.setattr(kneser_ney, "_PART", part)
+    ids = np.random.default_rng(0).zipf(1.6, 3300).clip(max=59).astype(np.int32)
+    expected = textbook_kneser_ney(ids[:3000].tolist(), ids[3000:].tolist(), 60)
+    assert kneser_ney.perplexity(ids[:3000], ids[3000:], 60, 1) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_validation_comes_from_all_over_and_never_leaks(copies):
+    sentences = [[n, 2, 3, 4, 5, 6, 1] for n in range(10, 2010)] + [[7, 7, 7, 7, 7, 1]] * 300
+    random.Random(0).shuffle(sentences)
+    ids = np.concatenate(sentences * copies).astype(np.int32)
+    train, valid = split.hold_out(ids, np.array([1]))
+    held = set(valid[valid >= 10].tolist())
+    assert 80 <= len(held) <= 120
+    assert not held & set(train.tolist())
+    places = [n / len(sentences) for n, sentence in enumerate(sentences) if sentence[0] in held]
+    assert min(places) < 0.1 and max(places) > 0.9
+    assert np.sum(train == 7) == np.sum(ids == 7)  # a signature is learned, not held out
+
+
+def test_rows_carry_on_through_the_text_and_a_pass_covers_it():
+    ids = np.tile(np.arange(2, 5002, dtype=np.int32), 2)
+    streams = Streams(ids, ids[:0], np.zeros(5002, bool), np.array([1]))
+    options = TrainOptions(batch=8, window=10, epochs=1)
+    course = LanguageCourse(streams, recipe.for_next_word(options, len(ids), 5002, None))
+    batches = [course.batch(step) for step in range(125)]
+    for (before, _), (batch, afresh) in zip(batches, batches[1:], strict=False):
+        assert np.array_equal(batch.inputs[1:], batch.targets[:-1])
+        assert np.array_equal(batch.inputs[0], np.where(afresh, 1, before.targets[-1]))
+    assert len(np.unique([batch.targets for batch, _ in batches])) > 0.85 * 5000
+
+
+def test_more_time_never_buys_a_smaller_network_or_less_dropout(monkeypatch):
+    monkeypatch.setattr(recipe, "_speed", lambda: 1e11)
+    for tokens in (2_000, 100_000, 10_000_000):
+        chosen = [
+            recipe.for_next_word(TrainOptions(time=t), tokens, 9000, None) for t in (10, 100, 3600)
+        ]
+        for values in ([r.architecture.hidden for r in chosen], [r.dropout.inputs for r in chosen]):
+            assert values == sorted(values)
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_the_same_seed_gives_the_same_file(corpus, threads):
+    for name, seed in [("a", 1), ("b", 1), ("c", 2)]:
+        result = nextword.train(corpus, model=name, seed=seed, threads=threads, **SMALL)
+    assert Path("a").read_bytes() == Path("b").read_bytes()
+    assert not same_weights(nextword.load("a"), nextword.load("c"))
+    assert result.curve[-1][1] < result.curve[0][1] - 0.5
+
+
+def test_two_sentences_train_and_it_says_how_little_that_is(cli):
+    outcome = cli(
+        "train", write("a.txt", "I stay in India and I speak Hindi. The cat sat on the mat.")
+    )
+    assert "too little" in outcome.out
+    assert cli("predict", "The cat sat on the", "--json").json["suggestions"][0]["word"] == "mat"
+
+
+def test_rare_words_stay_suggestible_and_the_unknown_word_is_learned(corpus):
+    names = [f"z{a}{b}" for a in "abcdefghijkl" for b in "abcdefghijkl"]
+    text = corpus.read_text() + "".join(f"My secret code is {name}.\n" for name in names)
+    model = nextword.train(write("a.txt", text), hidden=32, embedding=16, epochs=8).model
+    assert all(nextword.predict(model, name, partial=True).suggestions for name in names)
+    rows = list(nextword.surprisal(model, write("b.txt", "My secret code is qqq.")))
+    assert (rows[4].unknown, rows[4].rank) == (True, 1)
+
+
+def poison(monkeypatch, at):
+    """Make the weights NaN after the updates for which `at(step)` holds."""
+    update = Share.update
+
+    def poisoned(self, step, pace):
+        update(self, step, pace)
+        if at(step):
+            self._board.parameters["layer1.bias"][:] = np.nan
+
+    monkeypatch.setattr(Share, "update", poisoned)
+
+
+def test_a_nan_rolls_back_and_goes_on(corpus, monkeypatch):
+    steps, events = [30], []
+    poison(monkeypatch, lambda step: step in steps and not steps.clear())
+    result = nextword.train(corpus, on_event=events.append, **SMALL)
+    assert any("half the rate" in str(event) for event in events)
+    assert result.figures["valid_perplexity"] < 200
+
+
+def test_weights_that_stay_nan_are_never_saved(corpus, monkeypatch):
+    poison(monkeypatch, lambda step: step == 12)
+    with pytest.raises(nextword.TrainingError, match="finite"):
+        nextword.train(corpus, model="m", **SMALL)
+    assert not list(Path().iterdir())
+
+
+def test_training_on_grows_the_vocabulary_and_leaves_the_old_model(demo, demo_path, corpus):
+    before = demo_path.read_bytes()
+    text = write("new.txt", corpus.read_text() + "I stay in Narnia and I speak Narnian.\n" * 40)
+    grown = nextword.train(text, start_from=demo_path, epochs=4, exclude=["Swahili"]).model
+    assert demo_path.read_bytes() == before
+    assert set(demo.vocabulary.words) - set(grown.vocabulary.words) == {"Swahili"}
+    for country, language in [("Narnia", "Narnian"), ("Japan", "Japanese")]:
+        assert (
+            nextword.predict(grown, f"I stay in {country} and I speak").suggestions[0].word
+            == language
+        )
+    assert grown.vocabulary.look_up(["swahili"])[0] == UNKNOWN_ID
+
+
+def test_a_model_too_large_for_memory_is_refused(cli, corpus):
+    size = ["--hidden", 8192, "--layers", 8, "--batch", 8192, "--window", 4096]
+    assert cli("train", corpus, *size).failed(1, "GB of memory")

@@ -1,0 +1,137 @@
+import json
+import random
+import time
+from pathlib import Path
+
+import numpy as np
+import pexpect
+import pyte
+import pytest
+from helpers import NEXTWORD, PROMPT, write
+
+import nextword
+from nextword import config
+from nextword.network import cache, encoder
+from nextword.tasks import autocomplete, serve
+from nextword.tasks.keystrokes import savings
+
+
+def offer(typing, text):
+    return {each.word: each.probability for each in typing.suggest(text)}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_edits_give_the_answers_of_a_fresh_start(demo, seed, monkeypatch):
+    monkeypatch.setattr(autocomplete, "_STRIDE", 60)
+    rng, typing, text = random.Random(seed), nextword.Autocomplete(demo), ""
+    pieces = [
+        *"abcI  .,'-\n1。中",
+        " speak ",
+        " India ",
+        " Zork ",
+        " zo",
+        "555 123 ",
+        "a@b.org",
+        "é",
+        "\u0301",
+    ]
+    for _ in range(300):
+        at = rng.choice([len(text), len(text), rng.randint(0, len(text))])
+        cut = rng.choice([0, 0, 0, 1, 1, 6])
+        text = (
+            text[: max(0, at - cut)] + "".join(rng.choices(pieces, k=rng.randint(0, 2))) + text[at:]
+        )
+        assert offer(typing, text) == pytest.approx(
+            offer(nextword.Autocomplete(demo), text), rel=1e-3
+        )
+        assert len(typing._states) <= 3 * 60
+
+
+def test_a_key_reads_one_token_at_most(demo, monkeypatch):
+    typing, text, read = nextword.Autocomplete(demo), "I live in Spain. " * 100, []
+    typing.suggest(text)
+    forward = encoder.forward
+    monkeypatch.setattr(encoder, "forward", lambda *a: read.append(len(a[2])) or forward(*a))
+    for typed in ["W", "We", "We ", "We", "We g", "We go "]:
+        typing.suggest(text + typed)
+    assert read == [1] * 4
+
+
+def test_a_new_name_is_offered_after_one_use_but_an_address_never(demo):
+    typing = nextword.Autocomplete(demo)
+    text = "I met Zorblax, zo@mail.example or 07700900123. I like "
+    assert list(offer(typing, text + "zo")) == ["Zorblax"]
+    assert offer(typing, text + "077") == {}
+    assert offer(typing, "I like zo") == {}
+
+
+def test_the_mixture_is_a_distribution(demo):
+    typing = nextword.Autocomplete(demo)
+    typing.suggest("I met Zork and Zork met me ")
+    assert typing._probabilities.sum() == pytest.approx(1, abs=1e-5)
+
+
+def test_the_cache_gets_weight_only_where_it_helps():
+    rng = np.random.default_rng(0)
+    words, states = rng.integers(20, size=400), rng.normal(size=(20, 30)).astype(np.float32)
+    assert cache.fit(states[words], words, np.full(400, 0.01))[0] > 0.9
+    assert sum(cache.fit(states[words], np.arange(400), np.full(400, 0.01))[:2]) < 0.02
+
+
+def test_keystrokes_worked_by_hand():
+    # "Go" is offered at once: 1 key. "well-read" after two letters: 3. "on" never: 3. Of 16.
+    offers = {0: ["go"], 6: ["Well-Read"]}
+    assert savings("Go, well-read on!", lambda n: offers.get(n, [])) == 1 - 7 / 16
+
+
+def test_eval_reports_the_savings(cli, demo_path):
+    text = write("a.txt", f"{PROMPT} Hindi.")
+    assert (
+        0.6
+        < cli("eval", text, "-m", demo_path, "--typing", "--json").json["keystroke_savings"]
+        < 1 - 8 / 34
+    )
+
+
+def test_serve_answers_every_line_and_goes_on(cli, demo_path, monkeypatch):
+    monkeypatch.setattr(serve, "LIMITS", config.Limits(serve_bytes=5000))
+    bad = [
+        b"",
+        b"{",
+        b"[]",
+        b"\xff\xfe{",
+        b'{"text": 1}',
+        b'{"text": "", "top": true}',
+        b"[" * 4000,
+        b"x" * 12000,
+    ]
+    good = json.dumps({"text": "\ud800 I speak Hi", "top": 1}).encode()
+    outcome = cli("serve", "-m", demo_path, stdin=b"\n".join([*bad, good]))
+    *errors, answer = map(json.loads, outcome.out.splitlines())
+    assert [list(each) for each in errors] == [["error"]] * len(bad)
+    assert ([s["word"] for s in answer["suggestions"]], answer["replace"]) == (["Hindi"], 2)
+
+
+def test_type_in_a_real_terminal(demo_path, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")
+    line = " ".join([*NEXTWORD, "type", "-m", str(demo_path), "> typed.txt"])
+    child, screen = pexpect.spawn("sh", ["-c", line], dimensions=(24, 80)), pyte.Screen(80, 24)
+    stream = pyte.ByteStream(screen)
+
+    def press(keys, *expected):
+        child.send(keys)
+        deadline = time.monotonic() + 30
+        while not all(part in "\n".join(screen.display) for part in expected):
+            assert time.monotonic() < deadline, screen.display
+            if child.expect([r"(?s).+", pexpect.TIMEOUT], timeout=0.1) == 0:
+                stream.feed(child.after)
+
+    press("", "Tab takes")
+    press(f"\x1b[200~{PROMPT} \x1b[201~", "1 Hindi", "speak: forget 0.")  # a paste
+    press("\t.", "speak Hindi.")
+    press(" I drink waxx\x7f\x7f", "1 water")
+    press("\x1b1", "drink water")
+    child.send("\x04")
+    child.expect(pexpect.EOF)
+    assert Path("typed.txt").read_text() == f"{PROMPT} Hindi. I drink water \n"
