@@ -10,8 +10,16 @@ from common import header, row
 
 import nextword
 
-PAIRS = {"India": "Hindi", "France": "French", "Japan": "Japanese", "Kenya": "Swahili",
-         "Poland": "Polish", "Greece": "Greek", "Egypt": "Arabic", "Brazil": "Portuguese"}  # fmt: skip
+PAIRS = {
+    "India": "Hindi",
+    "France": "French",
+    "Japan": "Japanese",
+    "Kenya": "Swahili",
+    "Poland": "Polish",
+    "Greece": "Greek",
+    "Egypt": "Arabic",
+    "Brazil": "Portuguese",
+}
 IDLE = ["the", "a", "old", "new", "town", "river", "with", "near", "my", "our", "house", "friend"]
 GAPS = [0, 2, 5, 10, 20, 30, 40, 60]
 LONGEST_TRAINED = 40

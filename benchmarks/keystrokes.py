@@ -14,8 +14,11 @@ from nextword.tasks.keystrokes import savings
 from nextword.text.readers import Reading, read
 from nextword.text.tokenizer import Tokenizer
 
-OTHERS = {"alice": "books/alice.txt", "kafka": "languages/de_verwandlung.latin1.txt",
-          "lectures": "lectures"}  # fmt: skip
+OTHERS = {
+    "alice": "books/alice.txt",
+    "kafka": "languages/de_verwandlung.latin1.txt",
+    "lectures": "lectures",
+}
 
 
 def texts(data, name):

@@ -56,8 +56,11 @@ def measure(path, text, folder):
         trace = encoder.forward(model.architecture, model.parameters, ids, state)
         suggest(model, softmax.probabilities(model.parameters, trace.features[0, 0]), 5, "the")
 
-    cold = [[cli(name, PROMPT, repeats=1) for name in ("predict", "inspect")]
-            + [median(process, [sys.executable, "-c", BARE], repeats=1)] for _ in range(11)]  # fmt: skip
+    cold = [
+        [cli(name, PROMPT, repeats=1) for name in ("predict", "inspect")]
+        + [median(process, [sys.executable, "-c", BARE], repeats=1)]
+        for _ in range(11)
+    ]
     predict, inspect, bare = map(statistics.median, zip(*cold, strict=True))
     keys = "".join(json.dumps({"text": long[:n]}) + "\n" for n in range(1000))
     ids = model.vocabulary.encode(

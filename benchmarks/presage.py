@@ -29,7 +29,7 @@ _NGRAM = (
 
 
 class Presage:
-    """Its stock predictors and weights: trigrams of `corpus`, trigrams learned as it goes, recency."""
+    """Trigrams of `corpus`, trigrams learned as it goes, and recency, at its stock weights."""
 
     def __init__(self, corpus: Path, folder: Path, *, repeat: bool):
         for order in "123":

@@ -9,7 +9,7 @@ from nextword.config import LIMITS, Architecture
 from nextword.errors import InputError, ModelError
 from nextword.network.arrays import Array, Parameters
 from nextword.text.tokenizer import END
-from nextword.text.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
+from nextword.text.vocabulary import END_ID, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,10 @@ class Model:
                 f"The text has {len(text):,} characters; the limit is "
                 f"{LIMITS.prompt_characters:,}. Shorten it, or score a file with `nextword eval`."
             )
-        tokens = self.tokens_after(END, text.replace(END, " ") if self.labels else text)
+        if self.labels:  # "disappointing" is better read as "disappointed" than not at all
+            tokens = self.tokens_after(END, text.replace(END, " "))
+            return tokens, np.array([END_ID, *map(self.vocabulary.nearest, tokens)])
+        tokens = self.tokens_after(END, text)
         return tokens, np.append(END_ID, self.vocabulary.look_up(tokens))
 
     def tokens_after(self, last: str, text: str) -> list[str]:
@@ -73,6 +76,7 @@ class Model:
         pairs = zip([last, *tokens], tokens, strict=False)
         return [token for before, token in pairs if not before == token == END]
 
-    def unknown(self, tokens: list[str], ids: Array) -> list[str]:
-        """The tokens, from `read`, that the vocabulary lacks; each once."""
-        return list(dict.fromkeys(tokens[n] for n in np.flatnonzero(ids[1:] == UNKNOWN_ID)))
+    def unknown(self, tokens: list[str]) -> list[str]:
+        """Those of `tokens` that the vocabulary lacks, each once."""
+        fold, known = self.vocabulary.tokenizer.fold, self.vocabulary.ids
+        return [token for token in dict.fromkeys(tokens) if fold(token) not in known]

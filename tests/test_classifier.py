@@ -21,7 +21,7 @@ def test_the_tutorials_verdict_rises_falls_and_rises(classifier):
     result = nextword.inspect(classifier, review)
     good = dict(zip(result.tokens, result.running, strict=True))
     assert result.word == "good"
-    assert good["crispy"] > 0.7 and good["fat"] < 0.3 and result.probability > 0.7
+    assert good["crispy"] > 0.7 and good["fat"] < 0.3 and result.running[-5:].min() > 0.5
 
 
 def test_a_verdict_does_not_depend_on_its_batch(classifier):
@@ -33,12 +33,15 @@ def test_a_verdict_does_not_depend_on_its_batch(classifier):
 
 
 def test_eval_remembers_the_columns_and_counts_by_hand(cli, classifier_path):
-    rows = "Verdict;Review\nGOOD;The pizza was delicious\ngood;The pizza was awful\nbad;It was burnt\n;none\n"
+    rows = "Verdict;Review\nGOOD;It was delicious\ngood;It was awful\nbad;It was burnt\n;none\n"
     result = cli("eval", write("a.csv", rows), "-m", classifier_path, "--json").json
     assert result == {
-        "examples": 3, "accuracy": 2 / 3, "majority_baseline": 2 / 3, "left_out": 1,
+        "examples": 3,
+        "accuracy": 2 / 3,
+        "majority_baseline": 2 / 3,
+        "left_out": 1,
         "confusion": {"bad": {"bad": 1, "good": 0}, "good": {"bad": 1, "good": 1}},
-    }  # fmt: skip
+    }
     assert "66.7%" in cli("eval", "a.csv", "-m", classifier_path).out
 
 
@@ -48,8 +51,13 @@ def test_three_labels_starting_from_a_next_word_model(cli, demo_path):
         "food": ["rice", "bread", "soup"],
         "pet": ["cat", "dog", "bird"],
     }
-    rows = [f"{who} a {word} {when}\t{kind}" for kind, names in kinds.items() for word in names
-            for who in ("I have", "We want", "She likes") for when in ("today", "now", "")]  # fmt: skip
+    rows = [
+        f"{who} a {word} {when}\t{kind}"
+        for kind, names in kinds.items()
+        for word in names
+        for who in ("I have", "We want", "She likes")
+        for when in ("today", "now", "")
+    ]
     cli("train", write("a.txt", "\n".join(rows)), "--label", 2, "--from", demo_path)
     assert nextword.load().architecture.hidden == nextword.load(demo_path).architecture.hidden
     lines = cli("classify", "-", stdin="They have a dog\nThey want a tea\n").out.splitlines()

@@ -11,8 +11,17 @@ from nextword.cli import app
 
 def test_the_three_commands(cli, corpus):
     result = cli("train", "-", "--epochs", 3, "--json", stdin=corpus.read_text()).json
-    assert result.keys() >= {"model", "tokens", "vocabulary", "parameters", "epochs", "seconds",
-                             "tokens_per_second", "valid_perplexity", "baseline_perplexity"}  # fmt: skip
+    assert result.keys() >= {
+        "model",
+        "tokens",
+        "vocabulary",
+        "parameters",
+        "epochs",
+        "seconds",
+        "tokens_per_second",
+        "valid_perplexity",
+        "baseline_perplexity",
+    }
     assert "%" in cli("predict", PROMPT).out
     assert PROMPT in cli("inspect").out
     assert cli("info", "--json").json["parameters"] == result["parameters"]
@@ -32,7 +41,8 @@ def test_help_loads_no_numpy_and_gives_every_command_an_example(cli):
     [
         (
             "train a.txt",
-            "epochs time seed hidden embedding layers batch window threads dropout min-count max-words",
+            "epochs time seed hidden embedding layers batch window threads dropout "
+            "min-count max-words",
         ),
         ("predict a", "top phrase"),
         ("inspect a", "layer unit step"),

@@ -126,8 +126,12 @@ def test_a_wrong_setting_is_named(cli, demo_path, setting):
 )
 def test_every_view_fits_80_columns_and_obeys_nothing(cli, two_layers, text):
     gate = nextword.inspect(nextword.load(two_layers), "I").cell.gates[0]
-    views = [[], ["--unit", 2, "--step", 2, "--gradients", "--heatmap", gate], ["--heatmap", "hidden", "--layer", 1],
-             ["--set", f"{gate}=0@2"]]  # fmt: skip
+    views = [
+        [],
+        ["--unit", 2, "--step", 2, "--gradients", "--heatmap", gate],
+        ["--heatmap", "hidden", "--layer", 1],
+        ["--set", f"{gate}=0@2"],
+    ]
     for view in views:
         outcome = cli("inspect", "-m", two_layers, *view, "--", text)
         assert outcome.code == 0

@@ -75,8 +75,12 @@ def test_outputs_and_gradients_equal_pytorchs(cell):
     ours = loss_and_gradients(model.architecture, model.parameters, batch, ALL_WORDS, state)
 
     nn = torch.nn
-    parts = {"embedding": nn.Embedding(9, 3), "rnn": getattr(nn, cell.upper())(3, 16, 2),
-             "projection": nn.Linear(16, 3, bias=False), "output": nn.Linear(3, 9)}  # fmt: skip
+    parts = {
+        "embedding": nn.Embedding(9, 3),
+        "rnn": getattr(nn, cell.upper())(3, 16, 2),
+        "projection": nn.Linear(16, 3, bias=False),
+        "output": nn.Linear(3, 9),
+    }
     net = nn.ModuleDict(parts).double()
     net.load_state_dict({k: torch.tensor(v) for k, v in state_dict(model).items()})
     start = [torch.tensor(np.array([layer[name] for layer in state])) for name in state[0]]

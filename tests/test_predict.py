@@ -36,9 +36,16 @@ def test_only_words_are_suggested_and_their_probabilities_are_not_inflated(demo,
 
 @pytest.mark.parametrize(
     ("text", "first"),
-    [("I speak hi", "Hindi"), ("I speak HI", "HINDI"), ("I drink Wat", "Water"), ("I drink wat", "water"),
-     ("ok. tha", "Thank"), ("I don’", "don't"), (f"{PROMPT} ", "Hindi")],
-)  # fmt: skip
+    [
+        ("I speak hi", "Hindi"),
+        ("I speak HI", "HINDI"),
+        ("I drink Wat", "Water"),
+        ("I drink wat", "water"),
+        ("ok. tomo", "Tomorrow"),
+        ("I don’", "don't"),
+        (f"{PROMPT} ", "Hindi"),
+    ],
+)
 def test_completions_follow_the_capitals(demo, text, first):
     assert words(nextword.predict(demo, text, partial=True))[0] == first
 
@@ -78,8 +85,10 @@ def test_rows_are_as_written_and_the_order_of_lines_changes_nothing(demo):
     lines = ["I DON’T know Zork.", "", "We speak"]
     rows = list(nextword.surprisal(demo, write("a.txt", "\n".join(lines))))
     assert [(r.line, r.position, r.token, r.unknown) for r in rows[1:4]] == [
-        (1, 2, "DON’T", False), (1, 3, "know", False), (1, 4, "Zork", True)
-    ]  # fmt: skip
+        (1, 2, "DON’T", False),
+        (1, 3, "know", False),
+        (1, 4, "Zork", True),
+    ]
     assert (rows[-1].line, rows[-1].token) == (3, "<eos>")
     turned = list(nextword.surprisal(demo, write("b.txt", "\n".join(lines[::-1]))))
     assert [r.surprisal for r in turned[3:] + turned[:3]] == pytest.approx(
@@ -158,9 +167,14 @@ def test_one_model_serves_many_threads_quietly(demo, corpus, capsys):
 
 
 def test_results_draw_themselves_and_keep_text_as_text(demo, corpus):
-    results = [nextword.predict(demo, "<b>"), nextword.inspect(demo, "<b>"), nextword.describe(demo),
-               nextword.evaluate(demo, corpus), nextword.word_vectors(demo, ["tea"]),
-               nextword.train(corpus, **SMALL)]  # fmt: skip
+    results = [
+        nextword.predict(demo, "<b>"),
+        nextword.inspect(demo, "<b>"),
+        nextword.describe(demo),
+        nextword.evaluate(demo, corpus),
+        nextword.word_vectors(demo, ["tea"]),
+        nextword.train(corpus, **SMALL),
+    ]
     drawn = [result._repr_html_() for result in results]
     assert all(html.startswith("<pre") and "<b>" not in html for html in drawn)
     assert "&lt;b&gt;" in drawn[0]

@@ -20,8 +20,12 @@ PARAGRAPHS = [
     "“Is it always this quiet?” asked the youngest of them, who had never been to the island and "
     "did not know that the gulls would follow them all of the way across the water to it.",
 ]
-REVIEWS = [("The soup was cold, and late", "bad"), ('A "great" little place', "good"),
-           ("We waited for an hour", "bad"), ("Lovely bread; kind staff", "good")]  # fmt: skip
+REVIEWS = [
+    ("The soup was cold, and late", "bad"),
+    ('A "great" little place', "good"),
+    ("We waited for an hour", "bad"),
+    ("Lovely bread; kind staff", "good"),
+]
 
 
 def passages(name, content, **reading):
@@ -75,14 +79,16 @@ def test_a_message_a_line_stays_so(lines):
 
 def test_project_gutenbergs_wrapping_is_left_out():
     text = (
-        "A header\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\n\nProduced by Someone\nand others"
-        "\n\nThe story.\nEnd of Project Gutenberg's X\n*** END OF THE PROJECT GUTENBERG EBOOK X ***\nTerms\n"
+        "A header\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\n\nProduced by Someone\n"
+        "and others\n\nThe story.\nEnd of Project Gutenberg's X\n"
+        "*** END OF THE PROJECT GUTENBERG EBOOK X ***\nTerms\n"
     )
     assert passages("a.txt", text * 2) == ["The story."] * 2
 
 
 def test_markdown_gives_only_prose():
-    text = "---\ntitle: x\n---\n# Head\n\nSome *fine*\n[words](http://a.b).\n\n```\nno code\n```\n\n- item\n"
+    text = "---\ntitle: x\n---\n# Head\n\nSome *fine*\n[words](http://a.b).\n\n"
+    text += "```\nno code\n```\n\n- item\n"
     assert passages("a.md", text) == ["Head", "Some fine words.", "item"]
 
 
@@ -130,13 +136,20 @@ def test_epub_in_reading_order():
 
 
 def test_pdf_without_line_end_hyphens():
-    lines = ["The ferry left the quay at dawn and the pas-", "sengers came down the hill with their bags and",
-             "their dogs.", "7"]  # fmt: skip
+    lines = [
+        "The ferry left the quay at dawn and the pas-",
+        "sengers came down the hill with their bags and",
+        "their dogs.",
+        "7",
+    ]
     stream = "BT /F 9 Tf 12 TL 9 90 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
     font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    objects = ["<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-               f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 100]/Contents 4 0 R{font}>>",
-               f"<</Length {len(stream)}>>stream\n{stream}\nendstream"]  # fmt: skip
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 100]/Contents 4 0 R{font}>>",
+        f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
+    ]
     body = "".join(f"{n} 0 obj\n{each}\nendobj\n" for n, each in enumerate(objects, 1))
     (text,) = passages("a.pdf", f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF")
     assert text.endswith("the passengers came down the hill with their bags and their dogs.")

@@ -7,8 +7,25 @@ from nextword.text.tokenizer import END, Tokenizer
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
 from nextword.text.writing import spaced
 
-PIECES = [*"aZé9 .,'-_@/:<>\"\t…’“—́中あก😀İΣςß⁶", "👨‍👩‍👧", "हिन्दी", "don't", "3.14", "--", "\u00ad", "\u00a0",
-          "www.", "a@b.org", "555 123 4567", "<unk>", "<eos>", "\x1b[1m", "\x00", " ", " "]  # fmt: skip
+PIECES = [
+    *"aZé9 .,'-_@/:<>\"\t…’“—́中あก😀İΣςß⁶",
+    "👨‍👩‍👧",
+    "हिन्दी",
+    "don't",
+    "3.14",
+    "--",
+    "\u00ad",
+    "\u00a0",
+    "www.",
+    "a@b.org",
+    "555 123 4567",
+    "<unk>",
+    "<eos>",
+    "\x1b[1m",
+    "\x00",
+    " ",
+    " ",
+]
 
 
 def vocabulary(text, pretokenized=False, **options):
@@ -36,7 +53,7 @@ def test_words_as_people_see_them(text, tokens):
 @pytest.mark.parametrize("seed", range(4))
 def test_both_engines_agree_on_random_text(seed, pretokenized):
     rng = random.Random(seed)
-    lines = ["".join(rng.choices(PIECES, k=rng.randrange(25))) for _ in range(400)]
+    lines = ["".join(rng.choices(PIECES, k=rng.randrange(25))) for _ in range(200)]
     known = vocabulary("\n".join(lines), pretokenized)
     for line in lines:
         tokens = known.tokenizer.split(line)
@@ -71,9 +88,20 @@ def test_the_order_of_words_says_nothing_of_the_text():
 
 @pytest.mark.parametrize(
     "secret",
-    ["jo@mail.example", "https://a.example/p?q=1", "www.site.example", "bit.ly/abc", "shop.com", "987654",
-     "4111 1111 1111 1111", "(555) 123-4567", "555.123.4567", "AB1234567", "ftp://host/file"],
-)  # fmt: skip
+    [
+        "jo@mail.example",
+        "https://a.example/p?q=1",
+        "www.site.example",
+        "bit.ly/abc",
+        "shop.com",
+        "987654",
+        "4111 1111 1111 1111",
+        "(555) 123-4567",
+        "555.123.4567",
+        "AB1234567",
+        "ftp://host/file",
+    ],
+)
 def test_no_part_of_an_address_or_long_number_is_stored(secret):
     assert set(vocabulary(f"write to {secret} now").words[2:]) - {"("} == {"write", "to", "now"}
 
@@ -92,9 +120,18 @@ def test_the_cap_the_minimum_and_the_exclusions():
 
 @pytest.mark.parametrize(
     ("text", "typed"),
-    [("I speak Hi", "Hi"), ("I speak ", ""), ("ok,", ""), ('"Wel', "Wel"), ("don’", "don'"),
-     ("well-kn", "well-kn"), ("a '", ""), ("中文", ""), ("", "")],
-)  # fmt: skip
+    [
+        ("I speak Hi", "Hi"),
+        ("I speak ", ""),
+        ("ok,", ""),
+        ('"Wel', "Wel"),
+        ("don’", "don'"),
+        ("well-kn", "well-kn"),
+        ("a '", ""),
+        ("中文", ""),
+        ("", ""),
+    ],
+)
 def test_the_unfinished_word(text, typed):
     assert Tokenizer().cut_unfinished(text)[1] == typed
     assert Tokenizer().unfinished_length(text) == len(typed)

@@ -1,6 +1,7 @@
 import math
 import random
 from collections import Counter, defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -71,7 +72,7 @@ def test_rows_carry_on_through_the_text_and_a_pass_covers_it():
     options = TrainOptions(batch=8, window=10, epochs=1)
     course = LanguageCourse(streams, recipe.for_next_word(options, len(ids), 5002, None))
     batches = [course.batch(step) for step in range(125)]
-    for (before, _), (batch, afresh) in zip(batches, batches[1:], strict=False):
+    for (before, _), (batch, afresh) in pairwise(batches):
         assert np.array_equal(batch.inputs[1:], batch.targets[:-1])
         assert np.array_equal(batch.inputs[0], np.where(afresh, 1, before.targets[-1]))
     assert len(np.unique([batch.targets for batch, _ in batches])) > 0.85 * 5000

@@ -34,4 +34,4 @@ def classify_many(model: Model, texts: Iterable[str]) -> Iterator[Verdict]:
         rows = next_probabilities(model, [ids for _, ids in prompts])
         for text, prompt, row in zip(batch, prompts, rows, strict=True):
             by_label = dict(zip(model.outputs, row.tolist(), strict=True))
-            yield Verdict(text, model.outputs[row.argmax()], by_label, model.unknown(*prompt))
+            yield Verdict(text, model.outputs[row.argmax()], by_label, model.unknown(prompt[0]))

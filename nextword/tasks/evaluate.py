@@ -74,7 +74,7 @@ def evaluate(
         return _accuracy(model, model.labels, sources, column, label, encoding)
     if label is not None:
         raise OptionError("--label is for a classifier, and this is a next-word model.")
-    corpus, ids, scores = _score(model, sources, reset, column, encoding, entropy=False)
+    corpus, ids, scores = _score(model, sources, reset, column, encoding, by_word=False)
     savings = None
     if typing:
         with Workers(1):
@@ -93,7 +93,7 @@ def surprisal(
     encoding: str | None = None,
 ) -> Iterator[WordScore]:
     """A row for every token as it was written, line ends included."""
-    corpus, ids, scores = _score(model, sources, reset, column, encoding, entropy=True)
+    corpus, ids, scores = _score(model, sources, reset, column, encoding, by_word=True)
     places = (
         (line, position, token)
         for line, passage in corpus.numbered()
@@ -108,12 +108,17 @@ def surprisal(
 
 def _score(
     model: Model, sources: Sources, reset: bool, column: str | None, encoding: str | None, *,
-    entropy: bool,
+    by_word: bool,
 ) -> tuple[Corpus, Array, Scores]:  # fmt: skip
     model.require_next_word()
     vocabulary = model.vocabulary
     corpus = read(sources, Reading(encoding, column, vocabulary.tokenizer.pretokenized, reset))
-    ids = vocabulary.encode(corpus)
+    if by_word:  # from the same engine as the rows' tokens, so that the two cannot slip
+        ids = vocabulary.look_up(
+            t for line in corpus for t in [*vocabulary.tokenizer.split(line), END]
+        )
+    else:
+        ids = vocabulary.encode(corpus)
     if np.all(ids == END_ID):
         raise InputError(f"{corpus.documents[0].name} has no text to score.")
     sequences = np.split(ids, np.flatnonzero(ids == END_ID)[:-1] + 1) if reset else [ids]
@@ -122,7 +127,7 @@ def _score(
         return (
             corpus,
             ids,
-            score_next(*network, sequences, END_ID, workers, rank=True, entropy=entropy),
+            score_next(*network, sequences, END_ID, workers, rank=True, entropy=by_word),
         )
 
 

@@ -45,7 +45,7 @@ def predict_many(
         rows = next_probabilities(model, [ids for _, ids in prompts])
         for text, cut, prompt, row in zip(batch, cuts, prompts, rows, strict=True):
             ends = float(row[model.vocabulary.sentence_ends].sum())
-            yield Prediction(text, model.unknown(*prompt), suggest(model, row, top, *cut), ends)
+            yield Prediction(text, model.unknown(prompt[0]), suggest(model, row, top, *cut), ends)
 
 
 def suggest(

@@ -28,10 +28,11 @@ _WORD = rf"{_RUN}(?:['\-]{_RUN}|(?<=\d)[.,:]\d{_LETTER}*)*"  # don't, well-read,
 # Addresses and long numbers are single tokens, so that no part of one enters a vocabulary.
 _TO_SPACE = r"""[^\s<>"]*[^\s<>".,;:!?')\]]"""
 _EMAIL = rf"{_LETTER}[{_LETTER}._%+'\-]{{0,63}}@{_RUN}(?:[.\-]{_RUN})*"
+_LATIN = "A-Za-zİ"  # all that folds to a-z
 _URL = (
-    rf"(?i:[a-z]{{2,10}}://|www\.){_TO_SPACE}"
-    r"|(?i:(?:[a-z0-9\-]{1,63}\.){1,5}"
-    rf"(?:[a-z]{{2,6}}/{_TO_SPACE}|(?:com|org|net|edu|gov|io|co\.[a-z]{{2}})(?!{_LETTER})))"
+    rf"(?:[{_LATIN}]{{2,10}}://|[Ww]{{3}}\.){_TO_SPACE}"
+    rf"|(?:[{_LATIN}0-9\-]{{1,63}}\.){{1,5}}"
+    rf"(?:[{_LATIN}]{{2,6}}/{_TO_SPACE}|(?i:com|org|net|edu|gov|io|co\.[a-z]{{2}})(?!{_LETTER}))"
 )
 _DIGITS = rf"\d(?:[ ().\-]{{0,2}}\d){{6,}}{_LETTER}*"
 _PICTURE = r"[\p{So}\p{Sm}][\p{M}\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
@@ -84,7 +85,7 @@ class Tokenizer:
 
     def fold(self, token: str) -> str:
         """The form under which a tidy token is learned."""
-        return token if self.pretokenized else token.lower().replace("ς", "σ")
+        return token if self.pretokenized else token.replace("İ", "i").lower().replace("ς", "σ")
 
     def key(self, word: str) -> str:
         """The form under which a word, as someone typed it, is learned."""
@@ -140,8 +141,12 @@ class Tokenizer:
         pipeline = Tokenizer(models.WordLevel(ids, unk_token=UNKNOWN))
         if not self.pretokenized:
             same = [normalizers.Replace(Regex(pattern), plain) for pattern, plain in _SAME.items()]
-            fold = [normalizers.NFC(), normalizers.Lowercase(), normalizers.Replace("ς", "σ")]
-            pipeline.normalizer = normalizers.Sequence([*same, *fold])
+            fold = [
+                normalizers.Replace("İ", "i"),
+                normalizers.Lowercase(),
+                normalizers.Replace("ς", "σ"),
+            ]
+            pipeline.normalizer = normalizers.Sequence([*same, normalizers.NFC(), *fold])
         pipeline.pre_tokenizer = pre_tokenizers.Split(Regex(self._pattern), "removed", invert=True)
         return pipeline
 

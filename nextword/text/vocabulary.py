@@ -15,6 +15,7 @@ from nextword.text.writing import SENTENCE_ENDS, SENTENCE_START
 
 UNKNOWN_ID, END_ID = 0, 1
 Ids = NDArray[np.int32]
+_STEM = 5  # letters that two words must share to stand in for each other
 _BLOCK = 1 << 16  # characters handled at a time
 
 
@@ -37,6 +38,14 @@ class Vocabulary:
         """The ids of tokens from `Tokenizer.split`."""
         fold = self.tokenizer.fold
         return np.array([self.ids.get(fold(token), UNKNOWN_ID) for token in tokens], np.int32)
+
+    def nearest(self, token: str) -> int:
+        """The id of a token or, if it has none, of the commonest word that begins most like it."""
+        key = self.tokenizer.fold(token)
+        if key in self.ids or len(key) > LIMITS.word_characters:
+            return self.ids.get(key, UNKNOWN_ID)
+        alike = (self.starting_with(key[:n]) for n in range(len(key), _STEM - 1, -1))
+        return next((int(ids.min()) for ids in alike if len(ids)), UNKNOWN_ID)
 
     def encode(self, passages: Iterable[str]) -> Ids:
         """The ids of many passages in one stream, each followed by the end mark."""

@@ -17,6 +17,7 @@ from nextword.training.recipe import Recipe
 
 _HELD_OUT = 10  # one example in this many
 _FEWEST_TO_HOLD_OUT = 50
+_COMMON = 15  # uses of a word
 _SORTED_TOGETHER = 8  # batches
 
 
@@ -62,6 +63,16 @@ class ClassifierCourse:
         self.evidence.count(train.texts, train.labels)
         self._deal = lru_cache(maxsize=1)(self._batches_of_pass)
 
+    def prime(self, parameters: Parameters, *, fresh: bool) -> None:
+        """Give untrained `parameters` their head start. They are `fresh` if all random."""
+        if fresh:
+            # A random vector would let the network learn a text by one rare word.
+            parameters["embedding"][self._word_counts < _COMMON] = 0
+            shape = self._recipe.architecture
+            if (shape.cell, shape.layers) == ("lstm", 1):
+                self.evidence.make_tallies(parameters)
+        parameters["embedding"] += self.evidence.vectors()
+
     def _batches_of_pass(self, number: int) -> Array:
         """The examples in a new order, with those of like length together: (steps, B)."""
         rng, size = np.random.default_rng([self._recipe.seed, 1, number]), self._recipe.batch
@@ -78,7 +89,7 @@ class ClassifierCourse:
             text = self._train.texts[example]
             inputs[1:length, row] = text[len(text) - length + 1 :]  # of a long text, the end
 
-        # Hiding words at random stops the network from learning a text by one rare word.
+        # Hiding words at random trains the unknown word, and spreads the verdict over many.
         rng = np.random.default_rng([self._recipe.seed, 2, step])
         chance = 0.1 + 0.3 / (1 + self._word_counts[inputs])
         inputs[(rng.random(inputs.shape) < chance) & (inputs != END_ID)] = UNKNOWN_ID

@@ -64,9 +64,8 @@ class _Lesson:
             way_out = " besides those left out." if UNKNOWN_ID in ids else ". Give a file of text."
             raise InputError(f"{corpus.documents[0].name} has no words to learn{way_out}")
         for document in corpus.documents[:_LISTED]:
-            self._say(
-                f"Read {document.name}: {', '.join(filter(None, [document.format, document.encoding]))}"
-            )
+            kind = ", ".join(filter(None, [document.format, document.encoding]))
+            self._say(f"Read {document.name}: {kind}")
         if len(corpus.documents) > _LISTED:
             self._say(f"Read {len(corpus.documents) - _LISTED:,} more files")
         for reason in corpus.skipped:

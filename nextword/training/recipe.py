@@ -123,7 +123,8 @@ def for_next_word(
 def for_classifier(
     options: TrainOptions, lengths: list[int], labels: int, base: Architecture | None
 ) -> Recipe:
-    small = Architecture("lstm", 96, 48, projection=False)
+    wide = min(4 * labels, 256)
+    small = Architecture("lstm", max(64, wide), max(48, wide), projection=False)
     shape = replace(base or options.shape(small), tied=False)
     batch = options.batch or 32
     passes = options.epochs or max(4, math.ceil(100 * batch / len(lengths)))
@@ -139,9 +140,9 @@ def for_classifier(
         seed=options.seed,
         always=labels,
         drawn=0,
-        matrix_rate=0.004,
+        matrix_rate=0.005,
         row_rate=0.002,
-        vector_spread=0.01,
+        vector_spread=0.08,
         forget_bias=2.0,
     )
 

@@ -53,10 +53,11 @@ def untrained(
     )
     if base:
         _inherit(parameters, vocabulary, base, outputs=lesson.labels is None)
-    for word_id, vector in vectors.items():
-        parameters["embedding"][word_id] = vector
     if isinstance(course, ClassifierCourse):
-        parameters["embedding"] += course.evidence.vectors()
+        course.prime(parameters, fresh=base is None)
+    for word_id, vector in vectors.items():
+        own = parameters["embedding"][word_id] if lesson.labels else 0  # keep its log odds
+        parameters["embedding"][word_id] = own + vector
     model = Model(shape, vocabulary, parameters, lesson.labels)
     say(
         f"{shape.cell.upper()} with {shape.layers} x {shape.hidden} units and "

@@ -28,7 +28,8 @@ def unit(result: Inspection, life: UnitLife) -> RenderableType:
     part = result.contributions[life.unit - 1]
     return Group(
         line(
-            f'Unit {life.unit} of layer {result.layer}: {part:+.2f} nats for "{result.word}"', DIM
+            f'Unit {life.unit} of layer {result.layer}: {part:+.2f} to the log odds of "{result.word}"',
+            DIM,
         ),
         Grid("><>", rows),
         line("wrote: what the step added to the memory. survives: the share left at the end.", DIM),

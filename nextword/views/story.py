@@ -3,7 +3,7 @@
 from nextword.network.gru import GRU
 from nextword.network.lstm import LSTM
 from nextword.network.rnn import RNN
-from nextword.tasks.explain.records import Inspection
+from nextword.tasks.explain.records import NOTABLE, Inspection
 from nextword.views.style import fit, percent
 
 LEGENDS = {
@@ -11,7 +11,6 @@ LEGENDS = {
     GRU.gates: "update keeps hidden (memory), or takes the candidate; reset hides the past.",
     RNN.gates: "A plain RNN has no gates: every word rewrites hidden, its only memory.",
 }
-_NOTABLE = 0.05  # nats
 
 
 def headline(result: Inspection) -> str:
@@ -26,7 +25,7 @@ def why(result: Inspection) -> list[str]:
 
     influence = result.influence.tolist()
     order = sorted(range(len(influence)), key=lambda t: -influence[t])[:2]
-    named = [f"{token(t + 1)} ({influence[t]:.1f} nats)" for t in order if influence[t] >= _NOTABLE]
+    named = [f"{token(t + 1)} ({influence[t]:.1f} nats)" for t in order if influence[t] >= NOTABLE]
     sentences = [
         f'"{result.word}" loses most without {", then ".join(named)}.'
         if named

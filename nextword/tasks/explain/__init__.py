@@ -54,18 +54,18 @@ def inspect(
     after = softmax.probabilities(parameters, trace.features[-1, 0])
     along = softmax.probabilities(parameters, trace.features[1:, 0])
 
-    influence = causes.influence(model, ids, trace, target, edits)
-    d_inputs = causes.gradients(model, trace, after, target)
+    influence, without = causes.leave_out(model, ids, trace, target, edits)
+    d_inputs, doubt = causes.gradients(model, trace, target)
     labels = [END_NAME if token == END else token for token in tokens]
     layers = [{f: each.over_time(f)[1:, 0] for f in cell.fields} for each in trace.layers]
     viewed = trace.layers[shown - 1]
     parts = np.sum(viewed.hidden[1:] * d_inputs[shown], axis=(0, 1))
-    story = units.story(cell, viewed, parts, influence)
+    story = units.story(cell, viewed, parts, influence, without[shown - 1][cell.memory])
     leading = units.leading(parts, story, unit)
     return Inspection(
         text=text,
         tokens=labels,
-        unknown=model.unknown(tokens, ids),
+        unknown=model.unknown(tokens),
         cell=cell,
         is_classifier=model.labels is not None,
         word=name,
@@ -82,7 +82,7 @@ def inspect(
         story=story,
         unit=units.follow(cell, viewed, unit) if unit else None,
         step=work_out(cell, viewed, step, leading) if step else None,
-        gradients=np.linalg.norm(d_inputs[0][1:, 0].astype(float), axis=1) if gradients else None,
+        gradients=doubt * np.linalg.norm(d_inputs[0][1:, 0], axis=1) if gradients else None,
         settings=list(settings),
         probability_before=float(before[target]) if edits else None,
         suggestions_before=first if edits else None,

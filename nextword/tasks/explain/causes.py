@@ -11,10 +11,10 @@ from nextword.network.cell import Edit
 from nextword.network.parameters import output_table
 
 
-def influence(
+def leave_out(
     model: Model, ids: Array, trace: encoder.Trace, target: int, edits: encoder.Edits | None
-) -> Array:
-    """The fall in log p(target), in nats, when each token in turn is left out.
+) -> tuple[Array, encoder.State]:
+    """Leave out each token in turn: the fall in log p(target) in nats, and the last state.
 
     All the shortened texts are rows of one batch. A row is the same as the whole text up to its
     gap, so it joins the batch only there, with the state that the whole text had before.
@@ -33,18 +33,24 @@ def influence(
         ]
     features = np.concatenate([features, trace.features[-2], trace.features[-1]])
     log_p = softmax.log_probabilities(parameters, features)[:, target]
-    fall: Array = log_p[-1] - log_p[:-1]
-    return fall
+    return log_p[-1] - log_p[:-1], state
 
 
 def _at(edits: encoder.Edits, t: int, layer: int, _step: int) -> Edit:
     return edits(layer, t)
 
 
-def gradients(model: Model, trace: encoder.Trace, probabilities: Array, target: int) -> list[Array]:
-    """∂ log p(target) at every step: for the word vectors, then for each layer's output."""
+def gradients(model: Model, trace: encoder.Trace, target: int) -> tuple[list[Array], float]:
+    """The gradient of the target's log odds at each word vector, then at each layer's output.
+
+    Unlike that of log p, it does not fade as p nears 1. Also returns 1 − p, which turns one into
+    the other.
+    """
     table = model.parameters[output_table(model.parameters)]
     # In float64, since a vanishing gradient soon leaves the range of float32.
+    others = np.exp(softmax.log_probabilities(model.parameters, trace.features[-1, 0]), dtype=float)
+    others[target] = 0
+    doubt = max(float(others.sum()), 1e-300)
     d_features = np.zeros(trace.features.shape)
-    d_features[-1, 0] = probabilities @ (table[target] - table)
-    return encoder.backward(model.architecture, model.parameters, trace, d_features)[0]
+    d_features[-1, 0] = table[target] - (others / doubt).astype(table.dtype) @ table
+    return encoder.backward(model.architecture, model.parameters, trace, d_features)[0], doubt

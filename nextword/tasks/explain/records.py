@@ -8,10 +8,12 @@ from nextword.network.cell import Cell
 from nextword.record import Record
 from nextword.tasks.suggest import Suggestion
 
+NOTABLE = 0.05  # nats; a smaller effect is not worth a sentence
+
 
 @dataclass(frozen=True)
 class Story:
-    """One unit took in a value at one token, and that is most of what it holds at the end."""
+    """One unit took in a value at one token, and owes much of its last memory to it."""
 
     unit: int
     position: int
@@ -60,7 +62,7 @@ class Inspection(Record):
     expected: list[Suggestion]  # the likeliest next token, or label, after each token
     running: Array  # (T,) the probability of `word` after each token
     layer: int  # the one that the fields below describe
-    contributions: Array = field(repr=False)  # (H,) each unit's part in log p(word), in nats
+    contributions: Array = field(repr=False)  # (H,) each unit's part in the word's log odds
     units: list[int]  # those that matter most
     story: Story | None
     unit: UnitLife | None

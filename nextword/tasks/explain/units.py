@@ -5,12 +5,11 @@ import numpy as np
 from nextword.network.arrays import Array
 from nextword.network.cell import Cell
 from nextword.network.layer import LayerTrace
-from nextword.tasks.explain.records import Story, UnitLife
+from nextword.tasks.explain.records import NOTABLE, Story, UnitLife
 from nextword.tasks.suggest import largest
 
 _LEADING = 8
-_SMALLEST_PART = 0.05  # nats
-_STANDS_OUT = 3  # times the mean unit's part
+_STANDS_OUT = 2  # times the mean unit's part
 
 
 def _writes(cell: Cell, trace: LayerTrace) -> tuple[Array, Array]:
@@ -24,20 +23,34 @@ def _writes(cell: Cell, trace: LayerTrace) -> tuple[Array, Array]:
     return written, survives
 
 
-def story(cell: Cell, trace: LayerTrace, parts: Array, influence: Array) -> Story | None:
-    """A unit that stands out, and owes most of its last memory to one token that matters."""
+def story(
+    cell: Cell, trace: LayerTrace, parts: Array, influence: Array, without: Array
+) -> Story | None:
+    """A unit that stands out, and owes its last memory to one token that matters.
+
+    `without` (T, H) is the last memory when each token is left out.
+    """
     written, survives = _writes(cell, trace)
     last, stories = trace.steps[-1], []
     for unit in largest(parts, _LEADING):
-        left = written[:, unit] * survives[:, unit] * np.sign(last[cell.memory][0, unit])
+        memory = last[cell.memory][0, unit]
+        left = written[1:, unit] * survives[1:, unit] * np.sign(memory)
         t = int(left.argmax())
-        stands_out = parts[unit] >= max(_SMALLEST_PART, _STANDS_OUT * np.abs(parts).mean())
-        if stands_out and t and left[t] >= 0.5 * np.abs(left).sum() and influence[t - 1] > 0:
+        lost = (memory - without[t, unit]) * np.sign(memory)
+        if (
+            parts[unit] >= max(NOTABLE, _STANDS_OUT * np.abs(parts).mean())
+            and influence[t] >= NOTABLE
+            and min(left[t], lost) >= abs(memory) / 3
+        ):
             read = float(last["output"][0, unit]) if "output" in last else None
-            stories.append(
-                Story(int(unit) + 1, t, float(written[t, unit]), float(survives[t, unit]), read)
-            )
-    return max(stories, key=lambda each: influence[each.position - 1], default=None)
+            values = float(written[t + 1, unit]), float(survives[t + 1, unit])
+            stories.append(Story(int(unit) + 1, t + 1, *values, read))
+    # A memory that had to be carried is the better story.
+    return max(
+        stories,
+        key=lambda s: (s.position < len(influence), influence[s.position - 1]),
+        default=None,
+    )
 
 
 def leading(parts: Array, told: Story | None, chosen: int | None) -> list[int]:

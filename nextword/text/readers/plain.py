@@ -75,10 +75,12 @@ def _wrap_width(lines: list[str]) -> int | None:
     if len(lines) < 2:
         return None
     width = sorted(map(len, lines))[len(lines) * 19 // 20]
-    broken = sum(
-        len(line) + len(following.partition(" ")[0][:20]) > 0.85 * width
-        and _runs_on(line, following)
+    reaches = [
+        (len(line) + len(following.partition(" ")[0][:20])) / width
         for line, following in pairwise(lines)
-    )
+        if _runs_on(line, following)
+    ]
+    # Messages also run on, but at any length.
+    broken = sum(reach > 0.85 for reach in reaches) - 3 * sum(reach < 0.6 for reach in reaches)
     has_sentences = sum(stop in line for line in lines for stop in _STOPS) >= len(lines) / 10
     return width if 25 <= width <= 200 and broken >= 0.3 * len(lines) and has_sentences else None

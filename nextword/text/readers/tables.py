@@ -162,7 +162,7 @@ def _layout(text: str) -> tuple[str, bool, int]:
         try:
             whole = separator == "\t" and quoted and "\t" in text  # one stray quote rules it out
             rows = islice(_rows(text, separator, quoted), None if whole else _SAMPLE)
-            widths = [len(row) for row in rows if "".join(row).strip()][:_SAMPLE]
+            widths = [len(row) for row in rows if "".join(row).strip('" ')][:_SAMPLE]
         except csv.Error:
             continue
         titles = next((n for n, width in enumerate(widths[:10]) if width > 1), 0)
