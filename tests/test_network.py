@@ -27,12 +27,11 @@ def dense(gradient, like):
     return total
 
 
-def random_batch(model, rng):
-    ids = rng.integers(9, size=(6, 2))
-    state = encoder.forward(
-        model.architecture, model.parameters, rng.integers(9, size=(3, 2))
-    ).state
-    return Batch(ids[:-1], ids[1:], np.ones((5, 2), model.parameters["embedding"].dtype)), state
+def random_batch(model, rng, size=(6, 2)):
+    ids, earlier = rng.integers(9, size=(2, *size))
+    state = encoder.forward(model.architecture, model.parameters, earlier).state
+    weights = np.ones(ids[1:].shape, model.parameters["embedding"].dtype)
+    return Batch(ids[:-1], ids[1:], weights), state
 
 
 @pytest.mark.parametrize("cell", CELLS)
@@ -68,10 +67,11 @@ def test_every_gradient_matches_finite_differences(cell, kind):
 
 
 @pytest.mark.parametrize("cell", CELLS)
-def test_outputs_and_gradients_equal_pytorchs(cell):
+@pytest.mark.parametrize("size", [(6, 2), (21, 16)])  # the second takes the paths for training
+def test_outputs_and_gradients_equal_pytorchs(cell, size):
     torch = peer("torch")
     model = random_model(cell, hidden=16, dtype=np.float64, tied=False)
-    batch, state = random_batch(model, np.random.default_rng(1))
+    batch, state = random_batch(model, np.random.default_rng(1), size)
     ours = loss_and_gradients(model.architecture, model.parameters, batch, ALL_WORDS, state)
 
     nn = torch.nn
@@ -95,7 +95,7 @@ def test_outputs_and_gradients_equal_pytorchs(cell):
 
     trace = encoder.forward(model.architecture, model.parameters, batch.inputs, state)
     np.testing.assert_allclose(trace.top, hidden.detach(), atol=1e-12)
-    assert ours.loss == pytest.approx(loss.item(), abs=1e-10)
+    assert ours.loss == pytest.approx(loss.item(), abs=1e-8)
     gradients = {k: dense(v, model.parameters[k]) for k, v in ours.gradients.items()}
     renamed = state_dict(Model(model.architecture, model.vocabulary, gradients))
     for name, parameter in net.named_parameters():

@@ -57,8 +57,14 @@ def loss_and_gradients(
     d_features = loss.d_features.reshape(trace.features.shape)
     (d_vectors, *_), d_weights = encoder.backward(architecture, parameters, trace, d_features)
 
+    as_target, as_rival = loss.d_table
+    if architecture.tied and np.array_equal(batch.inputs[1:], batch.targets[:-1]):
+        # A target is the next step's input, so adding their rows now leaves fewer to sort later.
+        shared = batch.inputs[1:].size
+        d_vectors[1:] += as_target.values[:shared].reshape(d_vectors[1:].shape)
+        as_target = Rows(as_target.ids[shared:], as_target.values[shared:])
     rows = {"embedding": [Rows(batch.inputs.ravel(), flat(d_vectors))]}
-    rows.setdefault(table, []).extend(loss.d_table)
+    rows.setdefault(table, []).extend([as_target, as_rival])
     gradients: Gradients = {**d_weights, **rows, "output_bias": loss.d_bias}
     return Outcome(loss.value, gradients, trace.state)
 
@@ -68,7 +74,7 @@ def clip(gradients: Gradients, limit: float) -> float:
     arrays: list[Array] = []
     for gradient in gradients.values():
         arrays += [rows.values for rows in gradient] if isinstance(gradient, list) else [gradient]
-    length = math.sqrt(sum(float(np.vdot(array, array)) for array in arrays))
+    length = math.sqrt(sum(float(np.vecdot(array, array).sum()) for array in arrays))
     if length > limit:
         for array in arrays:
             array *= limit / length

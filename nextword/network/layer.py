@@ -7,7 +7,10 @@ import numpy as np
 
 from nextword.network.arrays import Array, Parameters, flat
 from nextword.network.cell import Cell, Edit, Values, leave_alone
-from nextword.network.product import repeated_product
+from nextword.network.product import input_products, repeated_product
+
+_SPAN = 8  # steps whose gradients are gathered before they go into the weights'
+_CACHED = 6144  # values in a state, up to which that many steps stay in the cache
 
 
 @dataclass(frozen=True)
@@ -33,19 +36,15 @@ def forward(
 ) -> LayerTrace:
     """Read `inputs` (T, B, width) step by step, beginning with `state`."""
     length, batch, _ = inputs.shape
-    # W·x + b does not depend on the past, so one product serves all steps.
-    from_input = flat(inputs) @ weights["input"]
-    from_input += weights["bias"][:, None]
-    from_input = from_input.reshape(len(cell.gates), length, batch, -1)
     times_recurrent = repeated_product(weights["recurrent"], batch, length)
 
     steps = [state]
-    for t in range(length):
+    for t, from_input in enumerate(input_products(inputs, weights["input"], weights["bias"])):
         from_hidden = times_recurrent(state["hidden"])
         if cell.products_apart:
             from_hidden += weights["recurrent_bias"][:, None]
         edit = edit_at(t) if edit_at else leave_alone
-        state = cell.step(from_input[:, t], from_hidden, state, edit)
+        state = cell.step(from_input, from_hidden, state, edit)
         steps.append(state)
     return LayerTrace(weights, inputs, steps, np.array([values["hidden"] for values in steps]))
 
@@ -57,27 +56,38 @@ def backward(cell: Cell, trace: LayerTrace, d_outputs: Array) -> tuple[Array, Pa
     """
     length, batch, units = d_outputs.shape
     weights, steps = trace.weights, trace.steps
-    d_from_input: Array = np.empty((len(cell.gates), length, batch, units), d_outputs.dtype)
-    d_from_hidden = np.empty_like(d_from_input) if cell.products_apart else d_from_input
     back_through_recurrent = repeated_product(weights["recurrent"].mT, batch, length)
+    back_through_input = repeated_product(weights["input"].mT, batch, length)
+    ones = np.ones((length, batch, 1), np.float32)
+    read = np.concatenate([trace.hidden[:-1], trace.inputs, ones], axis=-1)  # [h, x, 1]
 
     d = {name: np.zeros_like(d_outputs[0]) for name in cell.state}
+    d_inputs = np.empty(trace.inputs.shape, d_outputs.dtype)
+    span = _SPAN if batch * units <= _CACHED else length
+    # The gradients of the two products (one array, if the cell just adds them), for a few steps.
+    d_products = np.empty(
+        (1 + cell.products_apart, len(cell.gates), span, batch, units), d_outputs.dtype
+    )
+    d_by_row = d_products.reshape(*d_products.shape[:2], -1, units)
+    d_stacked = np.zeros((*d_products.shape[:2], read.shape[-1], units), d_outputs.dtype)
     for t in reversed(range(length)):
         d["hidden"] += d_outputs[t]
-        d = cell.step_back(steps[t + 1], steps[t], d, d_from_input[:, t], d_from_hidden[:, t])
-        d_hidden = np.add.reduce(back_through_recurrent(d_from_hidden[:, t]))
+        d_from_input, d_from_hidden = d_products[0, :, t % span], d_products[-1, :, t % span]
+        d = cell.step_back(steps[t + 1], steps[t], d, d_from_input, d_from_hidden)
+        np.add.reduce(back_through_input(d_from_input), out=d_inputs[t])
+        d_hidden = np.add.reduce(back_through_recurrent(d_from_hidden))
         d["hidden"] = d["hidden"] + d_hidden if "hidden" in d else d_hidden
 
-    # Every step used the same weights, so their gradient is a sum over steps: one product each.
-    d_from_input = d_from_input.reshape(len(cell.gates), -1, units)
-    d_from_hidden = d_from_hidden.reshape(d_from_input.shape)
-    ones = np.ones(length * batch, d_outputs.dtype)
+        # Every step used the same weights, so their gradient is a sum over steps.
+        if t % span == 0:
+            recent = flat(read[t : t + span])
+            d_stacked += recent.T @ d_by_row[:, :, : len(recent)]
+
     d_weights = {
-        "input": flat(trace.inputs).T @ d_from_input,
-        "recurrent": flat(trace.hidden[:-1]).T @ d_from_hidden,
-        "bias": ones @ d_from_input,
+        "input": d_stacked[0, :, units:-1],
+        "bias": d_stacked[0, :, -1],
+        "recurrent": d_stacked[-1, :, :units],
     }
     if cell.products_apart:
-        d_weights["recurrent_bias"] = ones @ d_from_hidden
-    d_inputs = np.add.reduce(d_from_input @ weights["input"].mT)
-    return d_inputs.reshape(trace.inputs.shape), d_weights
+        d_weights["recurrent_bias"] = d_stacked[1, :, -1]
+    return d_inputs, d_weights

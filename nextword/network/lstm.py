@@ -20,10 +20,11 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
     z = np.add(from_hidden, from_input, out=from_hidden)  # W·[h, x] + b for all four: (4, B, H)
     gates = sigmoid(z[:3])
     f, i, o = gates[0], gates[1], gates[2]
-    g = np.tanh(z[3])
+    g = np.tanh(z[3], out=z[3])
     edit(forget=f, input=i, candidate=g, output=o)
 
-    c = f * previous["cell"] + i * g
+    c = f * previous["cell"]
+    c += i * g
     tanh_c = np.tanh(c)
     h = o * tanh_c
 
@@ -34,18 +35,21 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
 def step_back(now: Values, previous: Values, d: Values, d_z: Array, _same: Array) -> Values:
     f, i, g, o = now["forget"], now["input"], now["candidate"], now["output"]
     gates, tanh_c, h = now["gates"], now["tanh_cell"], now["hidden"]
+    d_gates = np.empty_like(gates)
 
     # h = o * tanh(c), and o * tanh′(c) = o * (1 − tanh²(c)) = o − h * tanh(c)
-    d_c = d["cell"] + d["hidden"] * (o - h * tanh_c)
-    np.multiply(d["hidden"], tanh_c, out=d_z[2])  # d_o
+    d_c = d["cell"]
+    d_c += d["hidden"] * (o - h * tanh_c)
+    np.multiply(d["hidden"], tanh_c, out=d_gates[2])  # d_o
 
     # c = f * c_previous + i * g
-    np.multiply(d_c, previous["cell"], out=d_z[0])  # d_f
-    np.multiply(d_c, g, out=d_z[1])  # d_i
+    np.multiply(d_c, previous["cell"], out=d_gates[0])  # d_f
+    np.multiply(d_c, g, out=d_gates[1])  # d_i
     d_g = d_c * i
 
     # Through the squashing functions: σ′ = σ * (1 − σ) and tanh′ = 1 − tanh²
-    d_z[:3] *= gates * (1 - gates)
+    d_gates *= gates
+    np.multiply(d_gates, 1 - gates, out=d_z[:3])
     np.multiply(d_g, 1 - g * g, out=d_z[3])
 
     # Only the forget gate stands between a memory and its past: this is why gradients last.

@@ -1,10 +1,10 @@
-"""The recurrent product, which runs once a step and so cannot be made one large product."""
+"""The small products of the loop over time, arranged for speed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from nextword.network.arrays import Array
+from nextword.network.arrays import Array, flat
 
 # OpenBLAS repacks the weights on every call, which costs as much as half the product itself,
 # unless the product has at most this many multiplications.
@@ -32,6 +32,18 @@ def repeated_product(weights: Array, rows: int, calls: int) -> Callable[[Array],
         return result
 
     return product
+
+
+def input_products(inputs: Array, weights: Array, bias: Array) -> Iterable[Array]:
+    """W·x + b at each step: from `inputs` (T, B, K), T arrays of (G, B, N)."""
+    length, rows, _ = inputs.shape
+    if rows < 16 or length < 4:  # they do not depend on the past, so one product can serve all
+        products: Array = flat(inputs) @ weights + bias[:, None]
+        return products.reshape(len(weights), length, rows, -1).swapaxes(0, 1)
+    # With many rows, that would overflow the cache. A column of ones brings in the bias.
+    with_ones = np.concatenate([inputs, np.ones_like(inputs[..., :1])], axis=-1)
+    with_bias = np.concatenate([weights, bias[:, None]], axis=1)
+    return map(repeated_product(with_bias, rows, length), with_ones)
 
 
 def _aligned_copy(array: Array) -> Array:

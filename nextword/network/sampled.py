@@ -14,6 +14,7 @@ from nextword.network.arrays import Array, Rows
 from nextword.network.softmax import LOG2_E, against, with_bias
 
 _GRID = 1 << 30
+_ROWS = 256
 
 
 class Rivals(NamedTuple):
@@ -49,7 +50,7 @@ class Sampler:
 class Loss(NamedTuple):
     value: float
     d_features: Array  # (N, width)
-    d_table: list[Rows]
+    d_table: tuple[Rows, Rows]  # of the targets, and of the rivals
     d_bias: Array  # (V,)
 
 
@@ -65,24 +66,29 @@ def cross_entropy(
     rival_rows = with_bias(table.take(rivals.ids, axis=0), bias[rivals.ids])
     left = against(features, target_rows, bias[targets])
 
-    # `odds` (N, S) is the one large array. Only three products and one exponential touch it.
-    odds = left @ (rival_rows * LOG2_E).T
-    np.exp2(odds, out=odds)
     column = np.full(len(table), -1, np.int32)
     column[rivals.ids] = np.arange(len(rivals.ids))
-    drawn_too = np.flatnonzero(column[targets] >= 0)
-    odds[drawn_too, column[targets[drawn_too]]] = 0  # the target counts once
+    own_column = column[targets]
 
-    pulled = odds @ rival_rows  # its last column is Σ odds
+    # `odds` is the one large array. Only three products and one exponential touch it, and it is
+    # made a few rows at a time, so that it stays in the cache.
+    in_bits = (rival_rows * LOG2_E).T
+    pulled, d_rivals = np.empty_like(left), np.zeros_like(rival_rows)
+    for start in range(0, len(targets), _ROWS):
+        rows = slice(start, start + _ROWS)
+        odds = left[rows] @ in_bits
+        np.exp2(odds, out=odds)
+        drawn_too = np.flatnonzero(own_column[rows] >= 0)
+        odds[drawn_too, own_column[rows][drawn_too]] = 0  # the target counts once
+        np.matmul(odds, rival_rows, out=pulled[rows])  # its last column is Σ odds
+        d_rivals += odds.T @ (left[rows] * (weights[rows] / (1 + pulled[rows, -1]))[:, None])
+
     total = 1 + pulled[:, -1]
     d_odds = (weights / total)[:, None]  # times the odds, the gradient of a rival's logit
     d_target = -d_odds * pulled[:, -1:]  # the gradient of the target's logit
-    left *= d_odds
-    d_rivals = odds.T @ left
-
     d_bias = np.bincount(targets, d_target[:, 0], len(bias)).astype(bias.dtype)
     d_bias[rivals.ids] += d_rivals[:, -2]
     d_features = d_target * target_rows
     d_features += d_odds * pulled[:, :-2]
-    d_table = [Rows(targets, d_target * features), Rows(rivals.ids, d_rivals[:, :-2].copy())]
+    d_table = Rows(targets, d_target * features), Rows(rivals.ids, d_rivals[:, :-2])
     return Loss(float(weights @ np.log(total)), d_features, d_table, d_bias)

@@ -2,17 +2,19 @@
 
 A step is a thousand short NumPy calls. Python threads hand the GIL over at each, and two gain
 almost nothing on one. So helpers are processes, and weights and gradients lie in shared memory.
-They wait on a pipe, never spinning, and end when it closes, however the main process ends.
+They wait on a pipe, and end when it closes, however the main process ends.
 They are not started by `multiprocessing`, which would run a user's script again in each.
 """
 
 import mmap
 import os
 import pickle
+import select
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 import uuid
 from contextlib import ExitStack, suppress
 from typing import IO, Any, Self
@@ -27,6 +29,7 @@ from nextword.training.share import Board, Share
 
 Layout = list[dict[str, tuple[tuple[int, ...], str, int]]]  # shape, type and offset, by name
 _ALIGNMENT = 64
+_AWAKE_SECONDS = 0.001
 
 
 class Team:
@@ -63,7 +66,7 @@ class Team:
         with np.errstate(all="ignore"):  # the trainer checks that results are finite
             own = getattr(self._own, method)(*arguments)
         try:
-            return [own, *(pickle.load(answers) for _, answers in self._helpers)]
+            return [own, *(_receive(answers) for _, answers in self._helpers)]
         except (EOFError, pickle.UnpicklingError):
             raise TrainingError(
                 "A training process ended early, perhaps for lack of memory. Try --threads 1."
@@ -74,6 +77,16 @@ def _send(pipe: IO[bytes], message: object) -> None:
     with suppress(BrokenPipeError):  # the other end's death shows at the next read
         pipe.write(pickle.dumps(message))
         pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> Any:
+    """Waking from sleep is slow, so stay awake for a moment first."""
+    if sys.platform != "win32":
+        patience, poller = time.perf_counter() + _AWAKE_SECONDS, select.poll()
+        poller.register(pipe, select.POLLIN)
+        while not poller.poll(0) and time.perf_counter() < patience:
+            pass
+    return pickle.load(pipe)
 
 
 def _lay_out(groups: list[Parameters]) -> tuple[Layout, int]:
@@ -133,7 +146,7 @@ def _help() -> None:
         place, layout, size, *rest = pickle.load(orders)
         share = Share(_attach(place, layout, size), *rest)
         while True:
-            method, arguments = pickle.load(orders)
+            method, arguments = _receive(orders)
             _send(answers, getattr(share, method)(*arguments))
     os._exit(0)  # a normal exit would flush answers that nobody is left to read
 

@@ -28,7 +28,7 @@ def unit(result: Inspection, life: UnitLife) -> RenderableType:
     part = result.contributions[life.unit - 1]
     return Group(
         line(
-            f'Unit {life.unit} of layer {result.layer}: {part:+.2f} to the log odds of "{result.word}"',
+            f'Unit {life.unit} (layer {result.layer}) gives "{result.word}" {part:+.2f} log odds',
             DIM,
         ),
         Grid("><>", rows),
