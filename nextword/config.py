@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Literal, get_args
 
 from nextword.errors import OptionError
@@ -40,7 +41,9 @@ def check_range(name: str, value: float | None, low: float, high: float = math.i
     if value is None:
         return
     whole = isinstance(low, int)
-    if not (low <= value <= high and value < math.inf) or (whole and value != int(value)):
+    if not (low <= value <= high and value < math.inf) or (
+        whole and not isinstance(value, Integral)
+    ):
         span = f"at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
         kind = "a whole number" if whole else "a number"
         raise OptionError(f"--{name} must be {kind} {span}, not {value}.")

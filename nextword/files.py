@@ -32,11 +32,11 @@ def writing(path: Path) -> Iterator[None]:
 def check_destination(path: Path, mark: bytes | None, *, force: bool) -> None:
     """Make sure that `path` can be written. A file there must have our `mark` near its start."""
     with writing(path):
-        if path.exists() and not path.is_file():
+        if str(path) == "-" or (path.exists() and not path.is_file()):
             raise OutputError(f"{path} is not a file. Give the name of a file to write.")
         if path.exists() and not force and (mark is None or mark not in head(path)):
             raise OutputError(
-                f"{path} exists, and is not a file of this kind that nextword wrote. "
+                f"{path} exists, and nothing shows that nextword wrote it for this. "
                 "Choose another name, or replace it with --force."
             )
         tempfile.TemporaryFile(dir=path.resolve().parent).close()

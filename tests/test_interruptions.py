@@ -13,6 +13,7 @@ from helpers import CORPORA, SMALL, same_weights, write
 
 import nextword
 from nextword import files
+from nextword.training.lessons import NextWordLesson
 from nextword.training.trainer import Trainer
 
 # A run that would take minutes, and that checkpoints as often as it can.
@@ -80,6 +81,7 @@ def test_resume_refuses_another_corpus_or_other_options(cli, corpus, monkeypatch
     other = write("other.txt", corpus.read_text() + "One more line.")
     assert cli("train", other, "--resume").failed(1, "not the text")
     assert cli("train", corpus, "--resume", "--hidden", 9).failed(2, "--hidden")
+    assert cli("train", corpus, "--resume", "--exclude", other).failed(2, "--exclude")
 
     first = Path("nextword.safetensors.checkpoint").read_bytes()
     cli("train", other)  # starting anew does not lose the stopped run
@@ -126,3 +128,11 @@ def test_a_full_disk_leaves_the_model_and_its_backup(corpus, monkeypatch, failin
     with pytest.raises(nextword.OutputError, match="No space"):
         nextword.train(corpus, model="m", seed=3, **SMALL)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_stop_after_the_last_step_loses_nothing(corpus, monkeypatch):
+    judge = NextWordLesson.judge
+    monkeypatch.setattr(
+        NextWordLesson, "judge", lambda *a: signal.raise_signal(signal.SIGINT) or judge(*a)
+    )
+    assert nextword.train(corpus, model="m", **SMALL).path.exists()

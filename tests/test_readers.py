@@ -56,7 +56,8 @@ def test_shift_jis_and_a_named_encoding():
     assert passages("a.txt", text.encode("shift_jis")) == [text]
     assert passages("b.txt", "é".encode("cp850"), encoding="cp850") == ["é"]
     with pytest.raises(InputError, match="not utf-8"):
-        passages("c.txt", b"caf\xe9", encoding="utf-8")
+        passages("c.txt", b"caf\xe9 cr\xe8me", encoding="utf-8")
+    assert passages("d.txt", "naïve é".encode()[:-1], encoding="utf-8") == ["naïve \ufffd"]
 
 
 @pytest.mark.parametrize(
@@ -224,7 +225,49 @@ def test_a_folder_is_read_in_order_and_says_what_it_skipped():
         write(f"folder/{name}", f"in {name}")
     corpus = read("folder", Reading())
     assert list(corpus) == ["in a.MD", "in b.txt", "in sub/c.txt"]
-    assert [reason.split()[0] for reason in corpus.skipped] == [
+    assert [reason.split()[1] for reason in corpus.skipped] == [
         "folder/m.safetensors",
         "folder/x.py",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.md", "Use <title> here\n\n<button>\n\nThe rest", ["Use here", "The rest"]),
+        ("a.html", "<nav><button>x</nav><p><ruby>漢<rt>kan</ruby>字", ["漢字"]),
+        (
+            "a.txt",
+            "End of the Project Gutenberg list\nMore",
+            ["End of the Project Gutenberg list", "More"],
+        ),
+        ("a.txt", "One\fpage\u2028only", ["One\fpage\u2028only"]),
+        (
+            "a.csv",
+            ",text\n0,hello my friend\n1,see you soon\n",
+            ["hello my friend", "see you soon"],
+        ),
+        (
+            "a.csv",
+            "text\nWell, I think so\nNo, not at all\nYes, it is\n",
+            ["Well, I think so", "No, not at all", "Yes, it is"],
+        ),
+        (
+            "a.csv",
+            'id,text\n1,"an open quote\n2,the next row\n',
+            ['"an open quote', "the next row"],
+        ),
+        ("a.srt", "00:00:01,000 --> 00:00:02,000\nNo number.\n", ["No number."]),
+    ],
+)
+def test_nothing_is_lost_after_an_oddity(name, content, expected):
+    assert passages(name, content) == expected
+
+
+def test_docx_tracked_insertions_are_read():
+    document = docx.Document()
+    paragraph = document.add_paragraph("Kept ")._p
+    paragraph.append(inserted := docx.oxml.OxmlElement("w:ins"))
+    inserted.append(document.add_paragraph().add_run("and added")._r)
+    document.save("a.docx")
+    assert list(read("a.docx", Reading())) == ["Kept and added"]

@@ -100,6 +100,13 @@ def test_the_order_of_words_says_nothing_of_the_text():
         "555.123.4567",
         "AB1234567",
         "ftp://host/file",
+        "a.example.com?user=jo&key=x",
+        "site.example:8080/jo",
+        "jo.de",
+        "jo.ac.uk",
+        "555–867–5309",
+        "555 - 123 - 4567",
+        "0171/234 5678",
     ],
 )
 def test_no_part_of_an_address_or_long_number_is_stored(secret):
@@ -107,15 +114,17 @@ def test_no_part_of_an_address_or_long_number_is_stored(secret):
 
 
 def test_ordinary_numbers_and_pretokenized_text_are_kept():
-    assert {"1812", "3.14", "10,000"} <= set(vocabulary("in 1812 , 3.14 of 10,000").words)
+    assert {"1812", "3.14", "10,000", "U.S."} <= set(
+        vocabulary("in the U.S. in 1812 , 3.14 of 10,000").words
+    )
     assert vocabulary("A a@b.c <unk> a", pretokenized=True).words[2:] == ["A", "a", "a@b.c"]
 
 
 def test_the_cap_the_minimum_and_the_exclusions():
-    text = "a a a b b Ann Ann's ex-ann annual"
+    text = "a a a b b Ann Ann's ex-ann Ann2 ex-O'Hara annual"
     assert vocabulary(text, max_words=1).words[2:] == ["a"]
     assert vocabulary(text, min_count=2).words[2:] == ["a", "b"]
-    assert vocabulary(text, exclude=["ANN"]).words[2:] == ["a", "b", "annual"]
+    assert vocabulary(text, exclude=["ANN", "O’Hara"]).words[2:] == ["a", "b", "annual"]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +147,13 @@ def test_the_unfinished_word(text, typed):
 
 
 @pytest.mark.parametrize(
-    "text", ['He said, "It\'s (so) cold!" and left.', "我说中文。", f"a{END}b"]
+    "text",
+    [
+        'He said, "It\'s (so) cold!" and left.',
+        "At 5 p.m. ask @jo and/or me.",
+        "我说中文。",
+        f"a{END}b",
+    ],
 )
 def test_spacing_restores_ordinary_text(text):
     written = ""

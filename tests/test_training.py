@@ -144,7 +144,7 @@ def test_weights_that_stay_nan_are_never_saved(corpus, monkeypatch):
 def test_training_on_grows_the_vocabulary_and_leaves_the_old_model(demo, demo_path, corpus):
     before = demo_path.read_bytes()
     text = write("new.txt", corpus.read_text() + "I stay in Narnia and I speak Narnian.\n" * 40)
-    grown = nextword.train(text, start_from=demo_path, epochs=4, exclude=["Swahili"]).model
+    grown = nextword.train(text, start_from=demo_path, epochs=15, exclude=["Swahili"]).model
     assert demo_path.read_bytes() == before
     assert set(demo.vocabulary.words) - set(grown.vocabulary.words) == {"Swahili"}
     for country, language in [("Narnia", "Narnian"), ("Japan", "Japanese")]:
@@ -158,3 +158,17 @@ def test_training_on_grows_the_vocabulary_and_leaves_the_old_model(demo, demo_pa
 def test_a_model_too_large_for_memory_is_refused(cli, corpus):
     size = ["--hidden", 8192, "--layers", 8, "--batch", 8192, "--window", 4096]
     assert cli("train", corpus, *size).failed(1, "GB of memory")
+
+
+def test_a_word_that_matters_only_later_is_not_faded_away():
+    rng, pairs = random.Random(0), {"India": "Hindi", "Peru": "Spanish", "Iran": "Persian"}
+
+    def prompt(country, gap):
+        return " ".join([country, *rng.choices("abcdef", k=gap), "speaks"])
+
+    lines = [
+        f"{prompt(c, rng.randint(0, 30))} {pairs[c]}" for c in rng.choices(list(pairs), k=3000)
+    ]
+    size = {"hidden": 32, "embedding": 16, "window": 48, "batch": 16, "dropout": 0}
+    model = nextword.train(write("a.txt", "\n".join(lines)), epochs=8, **size).model
+    assert {c: nextword.predict(model, prompt(c, 30)).suggestions[0].word for c in pairs} == pairs

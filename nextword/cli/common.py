@@ -62,16 +62,14 @@ def show_each(
         print(json.dumps(result.to_dict()) if as_json else in_one_line(choices(result)))
 
 
-def text_of(words: list[str] | None, encoding: str | None = None) -> str:
+def text_of(words: list[str] | None) -> str:
     """The text that the arguments spell, quoted or not; for `-`, all of standard input."""
     if words != ["-"]:
         return " ".join(words or [])
-    from nextword.text.readers.sources import read_text
-
-    return "\n".join(read_text("-", encoding).splitlines()).rstrip("\n")
+    return "\n".join(input_lines(None)).rstrip("\n")
 
 
 def input_lines(encoding: str | None) -> list[str]:
-    from nextword.text.readers.sources import read_text
+    from nextword.text.readers.sources import read_text, split_lines
 
-    return read_text("-", encoding).splitlines()
+    return split_lines(read_text("-", encoding))

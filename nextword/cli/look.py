@@ -121,7 +121,7 @@ def eval_(
     if words and typing:
         raise OptionError("Give --words or --typing, not both.")
     loaded = nextword.load(model)
-    reading: dict[str, Any] = {"column": column, "encoding": encoding}
+    reading: dict[str, Any] = {"column": column, "encoding": encoding, "on_event": notice}
     if reset is not None:
         reading["reset"] = reset
     if not words:

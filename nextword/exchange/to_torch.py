@@ -70,7 +70,7 @@ def write_folder(model: Model, folder: Path, *, force: bool) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     # tokenizer.json has no room for a mark; it is ours if the settings beside it are.
     ours = _MARK in files.head(folder / SETTINGS)
-    for name in contents:
+    for name in (SETTINGS, WEIGHTS, TOKENIZER):
         files.check_destination(folder / name, _MARK, force=force or (ours and name == TOKENIZER))
     for name, data in contents.items():
         files.write(folder / name, data)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from nextword.config import Architecture
 from nextword.network import layer
@@ -34,9 +35,9 @@ class Trace:
     masks: dict[str, Array | None]
 
 
-def zero_state(architecture: Architecture, batch: int) -> State:
+def zero_state(architecture: Architecture, batch: int, dtype: DTypeLike = np.float32) -> State:
     shape, names = (batch, architecture.hidden), CELLS[architecture.cell].state
-    return [{n: np.zeros(shape, np.float32) for n in names} for _ in range(architecture.layers)]
+    return [{n: np.zeros(shape, dtype) for n in names} for _ in range(architecture.layers)]
 
 
 def forward(
@@ -52,7 +53,7 @@ def forward(
 ) -> Trace:
     """Read `ids` (T, B), from `state` or from an empty memory."""
     cell = CELLS[architecture.cell]
-    state = state or zero_state(architecture, ids.shape[1])
+    state = state or zero_state(architecture, ids.shape[1], parameters["embedding"].dtype)
 
     x = parameters["embedding"].take(ids, axis=0)
     if nudge is not None:

@@ -48,7 +48,7 @@ def initial(
     counts: Array,
     rng: np.random.Generator,
     vector_spread: float = VECTOR_SPREAD,
-    forget_bias: float = 0.0,
+    forget_biases: tuple[float, float] = (0, 0),
 ) -> Parameters:
     """Random weights that begin by predicting each output as often as `counts` has it."""
     parameters = {}
@@ -59,9 +59,12 @@ def initial(
             spreads = {"embedding": vector_spread, "output": VECTOR_SPREAD}
             spread = spreads.get(name, gain(name) / math.sqrt(3 * shape[-1]))
             parameters[name] = rng.standard_normal(shape, np.float32) * spread
-    if architecture.cell == "lstm":
+    if architecture.cell == "lstm":  # the units begin with memories of different lengths
+        biases = np.linspace(*forget_biases, architecture.hidden)
         for layer in range(1, architecture.layers + 1):
-            parameters[f"layer{layer}.bias"][LSTM.gates.index("forget")] = forget_bias
+            parameters[f"layer{layer}.bias"][LSTM.gates.index("forget")] = biases
+            # One that keeps more takes in less, or its cell would soon saturate.
+            parameters[f"layer{layer}.bias"][LSTM.gates.index("input")] = (biases[0] - biases) / 2
     smoothed = counts + 0.5
     parameters["output_bias"][:] = np.log(smoothed / smoothed.sum())
     return parameters

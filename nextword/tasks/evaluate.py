@@ -1,12 +1,13 @@
 """Measure a model on a file: as a whole, or word by word."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from nextword.config import LIMITS
 from nextword.errors import InputError, OptionError
 from nextword.model import Labels, Model
 from nextword.network.arrays import Array
@@ -17,7 +18,7 @@ from nextword.record import Record
 from nextword.tasks.classify import classify_many
 from nextword.tasks.keystrokes import keystroke_savings
 from nextword.text.readers import Corpus, Reading, read, tables
-from nextword.text.readers.examples import read_examples
+from nextword.text.readers.examples import Examples, read_examples
 from nextword.text.readers.sources import Sources
 from nextword.text.tokenizer import END, END_NAME
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
@@ -65,16 +66,24 @@ def evaluate(
     column: str | None = None,
     label: str | None = None,
     encoding: str | None = None,
+    on_event: Callable[[str], None] = lambda notice: None,
 ) -> Evaluation | Accuracy:
     """Exact perplexity and top-k accuracy; for a classifier, its accuracy.
 
     The text is one stream, unless `reset` empties the memory at each line.
     """
     if model.labels and not typing:
-        return _accuracy(model, model.labels, sources, column, label, encoding)
+        # Where the label is in another place, so is the text.
+        column = column or (None if label else model.labels.text_column)
+        examples = read_examples(sources, label or model.labels.label_column, column, encoding)
+        for reason in examples.corpus.skipped:
+            on_event(reason)
+        return _accuracy(model, model.labels, examples)
     if label is not None:
         raise OptionError("--label is for a classifier, and this is a next-word model.")
-    corpus, ids, scores = _score(model, sources, reset, column, encoding, by_word=False)
+    corpus, ids, scores = _score(
+        model, sources, Reading(encoding, column, keep_lines=reset), on_event, by_word=False
+    )
     savings = None
     if typing:
         with Workers(1):
@@ -91,9 +100,12 @@ def surprisal(
     reset: bool = True,
     column: str | None = None,
     encoding: str | None = None,
+    on_event: Callable[[str], None] = lambda notice: None,
 ) -> Iterator[WordScore]:
     """A row for every token as it was written, line ends included."""
-    corpus, ids, scores = _score(model, sources, reset, column, encoding, by_word=True)
+    corpus, ids, scores = _score(
+        model, sources, Reading(encoding, column, keep_lines=reset), on_event, by_word=True
+    )
     places = (
         (line, position, token)
         for line, passage in corpus.numbered()
@@ -107,12 +119,18 @@ def surprisal(
 
 
 def _score(
-    model: Model, sources: Sources, reset: bool, column: str | None, encoding: str | None, *,
+    model: Model,
+    sources: Sources,
+    reading: Reading,
+    on_event: Callable[[str], None],
+    *,
     by_word: bool,
-) -> tuple[Corpus, Array, Scores]:  # fmt: skip
+) -> tuple[Corpus, Array, Scores]:
     model.require_next_word()
-    vocabulary = model.vocabulary
-    corpus = read(sources, Reading(encoding, column, vocabulary.tokenizer.pretokenized, reset))
+    vocabulary, reset = model.vocabulary, reading.keep_lines
+    corpus = read(sources, replace(reading, pretokenized=vocabulary.tokenizer.pretokenized))
+    for reason in corpus.skipped:
+        on_event(reason)
     if by_word:  # from the same engine as the rows' tokens, so that the two cannot slip
         ids = vocabulary.look_up(
             t for line in corpus for t in [*vocabulary.tokenizer.split(line), END]
@@ -131,13 +149,7 @@ def _score(
         )
 
 
-def _accuracy(
-    model: Model, labels: Labels, sources: Sources, column: str | None, label: str | None,
-    encoding: str | None,
-) -> Accuracy:  # fmt: skip
-    # Where the label is in another place, so is the text.
-    text_column = column or (None if label else labels.text_column)
-    examples = read_examples(sources, label or labels.label_column, text_column, encoding)
+def _accuracy(model: Model, labels: Labels, examples: Examples) -> Accuracy:
     known = {tables.key(name): name for name in labels.names}
     truths = [known.get(tables.key(name), name) for name in examples.labels]
     if not set(truths) & set(labels.names):
@@ -145,7 +157,8 @@ def _accuracy(
             f"None of the file's labels (such as {truths[0]!r}) is one of the model's: "
             f"{', '.join(labels.names[:10])}. Name the right column with --label."
         )
-    answers = (verdict.label for verdict in classify_many(model, examples.corpus))
+    texts = (text[-LIMITS.prompt_characters :] for text in examples.corpus)
+    answers = (verdict.label for verdict in classify_many(model, texts))
     pairs, total = Counter(zip(truths, answers, strict=True)), len(truths)
     confusion = {t: {a: pairs[t, a] for a in labels.names} for t in sorted(set(truths))}
     right, commonest = sum(pairs[n, n] for n in labels.names), max(Counter(truths).values())

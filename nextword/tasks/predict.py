@@ -44,7 +44,7 @@ def predict_many(
         prompts = [model.read(before) for before, _ in cuts]
         rows = next_probabilities(model, [ids for _, ids in prompts])
         for text, cut, prompt, row in zip(batch, cuts, prompts, rows, strict=True):
-            ends = float(row[model.vocabulary.sentence_ends].sum())
+            ends = 0.0 if cut[1] else float(row[model.vocabulary.sentence_ends].sum())
             yield Prediction(text, model.unknown(prompt[0]), suggest(model, row, top, *cut), ends)
 
 

@@ -29,17 +29,22 @@ _WORD = rf"{_RUN}(?:['\-]{_RUN}|(?<=\d)[.,:]\d{_LETTER}*)*"  # don't, well-read,
 _TO_SPACE = r"""[^\s<>"]*[^\s<>".,;:!?')\]]"""
 _EMAIL = rf"{_LETTER}[{_LETTER}._%+'\-]{{0,63}}@{_RUN}(?:[.\-]{_RUN})*"
 _LATIN = "A-Za-zİ"  # all that folds to a-z
-_URL = (
-    rf"(?:[{_LATIN}]{{2,10}}://|[Ww]{{3}}\.){_TO_SPACE}"
-    rf"|(?:[{_LATIN}0-9\-]{{1,63}}\.){{1,5}}"
-    rf"(?:[{_LATIN}]{{2,6}}/{_TO_SPACE}|(?i:com|org|net|edu|gov|io|co\.[a-z]{{2}})(?!{_LETTER}))"
+_DOMAINS = (
+    "com|org|net|edu|gov|info|biz|dev|app|xyz|co\\.[a-z]{2}|"
+    "ai|au|br|ca|ch|cn|co|de|dk|es|eu|fi|fr|io|jp|kr|me|mx|nl|nz|pl|pt|ru|se|tv|uk|za"
 )
-_DIGITS = rf"\d(?:[ ().\-]{{0,2}}\d){{6,}}{_LETTER}*"
+_URL = (
+    rf"(?:[{_LATIN}]{{2,10}}://|[Ww]{{3}}\.){_TO_SPACE}|(?:[{_LATIN}0-9\-]{{1,63}}\.){{1,5}}"
+    rf"(?:[{_LATIN}]{{2,12}}(?:/|:\d|[?#](?=\w+=)){_TO_SPACE}|(?i:{_DOMAINS})(?!{_LETTER}))"
+)
+_NUMBER = r"\d(?:[ ()./\-–]{0,3}\d){6,}"  # seven digits or more, however they are grouped
+_DIGITS = rf"{_NUMBER}{_LETTER}*"
+_INITIALS = rf"(?:[{_LATIN}]\.){{2,6}}(?!{_LETTER})"  # p.m., U.S.
 _PICTURE = r"[\p{So}\p{Sm}][\p{M}\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
 _EMOJI = rf"[\U0001f1e6-\U0001f1ff]{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*"
 _OTHER = r"[^\s_\p{Cc}\p{Cf}]\p{M}*"  # a mark, or one character of an unspaced script
 _PLAIN = r"[A-Za-z]+(?=[ \n]|[,.][ \n])"  # most words: a short cut, which changes no result
-_TOKEN = "|".join([_PLAIN, END, _EMAIL, _URL, _DIGITS, _WORD, _EMOJI, _OTHER])
+_TOKEN = "|".join([_PLAIN, END, _EMAIL, _URL, _DIGITS, _INITIALS, _WORD, _EMOJI, _OTHER])
 
 _SAME = {
     "[‘’‚‛ʼ]": "'",
@@ -47,12 +52,12 @@ _SAME = {
     "[‐‑]": "-",
     "…": "...",
     "--+|―": "—",
-    "[\u00ad\u200b\u2060\ufeff]|\x1b\\[[0-9;]*m": "",  # invisible, or a terminal's colours
+    "[\u00ad\u200b\u2060\ufeff\ufffd]|\x1b\\[[0-9;]*m": "",  # invisible, undecodable, or colours
     "[\u00a0\u2009\u202f]": " ",
 }
 _SAME_PATTERNS = [(regex.compile(pattern), plain) for pattern, plain in _SAME.items()]
 _SURROGATE = regex.compile("[\ud800-\udfff]")
-_PRIVATE = regex.compile(r"\d{5}|\d(?:[ ().\-]{0,2}\d){6}|.@.|://|[^\d.]\.[^.]|\d\.[^\d.]")
+_PRIVATE = regex.compile(rf"\d{{5}}|{_NUMBER}|.@.|://|^www\.|\.\p{{L}}{{2}}")
 _WORDLIKE = regex.compile(r"[\p{L}\p{N}\p{So}]")
 _IS_UNSPACED = regex.compile(rf"[{_UNSPACED}\u3000-\u303f\uff00-\uff65]")
 

@@ -109,7 +109,8 @@ def _excluder(entries: Collection[str]) -> Callable[[str], bool]:
         if not banned:
             return False
         key = plain.fold(word)
-        parts = {key, key.removesuffix("'s"), *key.replace("'", "-").split("-")}
+        parts = {part.removesuffix("'s") for part in [key, *key.split("-")]}
+        parts |= {key, *regex.split(r"['\-\d]+", key)}
         return not banned.isdisjoint(parts)
 
     return is_excluded

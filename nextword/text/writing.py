@@ -6,15 +6,17 @@ from nextword.text.tokenizer import END, is_unspaced
 
 SENTENCE_ENDS = frozenset(".!?।。！？؟") | {END}
 # A full stop after a title or an initial ends no sentence.
-_STOP = r"(?:[!?।。！？؟]|(?<!\b(?:Mrs?|Ms|Dr|St|Prof|Mme|[A-HJ-Z]|e\.g|i\.e))\.)"
-SENTENCE_START = rf"""(?:^|\n|{_STOP}["')\]]* +|[,:] ["'])[ "'(\[_]*"""
+_STOP = r"(?:[!?।。！？؟]|(?<!\b(?:Mrs?|Ms|Dr|St|Prof|Mme|[A-HJ-Z]|\w\.\w))\.)"
+SENTENCE_START = rf"""(?:^|\n|{_STOP}["')\]]{{0,3}} |[,:] ["'])[ "'(\[_]{{0,20}}"""
 _AT_SENTENCE_START = regex.compile(rf"(?r){SENTENCE_START}\Z")
-_CLOSERS = frozenset(".,;:!?)]}%।؟—")
-_OPENERS = frozenset("([{$£€¿¡#—")
+_CLOSERS = frozenset(".,;:!?)]}%।؟—/")
+_OPENERS = frozenset("([{$£€¿¡#@—/")
 
 
 def starts_sentence(before: str) -> bool:
     """Whether a word that follows the tidy text `before` is the first of a sentence."""
+    if before.rstrip(" ").endswith(('!"', '?"', "!'", "?'")):  # "Oh!" said she
+        return False
     return bool(_AT_SENTENCE_START.match(before[-80:] + " "))
 
 

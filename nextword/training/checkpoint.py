@@ -48,7 +48,9 @@ class SideFile:
         model = replace(checkpoint.model, parameters=run.parameters)
         with files.staged(self.path, store.serialize(model, store.Unfinished(facts, arrays))):
             if not self._is_this_runs and self.path.exists():  # another run's work
-                os.replace(self.path, store.side_file(self.path, "bak"))
+                backup = store.side_file(self.path, "bak")
+                if _seconds_in(self.path) >= _seconds_in(backup):
+                    os.replace(self.path, backup)
         self._is_this_runs = True
 
     def read(self) -> Checkpoint:
@@ -75,3 +77,12 @@ class SideFile:
     def discard(self) -> None:
         if self._is_this_runs:
             self.path.unlink(missing_ok=True)
+
+
+def _seconds_in(path: Path) -> float:
+    """How much training a checkpoint holds."""
+    try:
+        unfinished = store.load_with_run(path)[1]
+    except ModelError:
+        return 0
+    return float(unfinished.facts["run"]["seconds"]) if unfinished else 0

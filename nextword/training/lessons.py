@@ -41,6 +41,8 @@ class _Lesson:
         self._options, self._base = options, base
         self._say: Callable[[str], None] = options.on_event or (lambda _: None)
         self._hash = hashlib.sha256()
+        if base:
+            self._hash.update("\n".join(base.vocabulary.words).encode())
         blank = Vocabulary.empty(Tokenizer(options.pretokenized))
         self.vocabulary = vocabulary or (base.vocabulary if base else blank)
         self._may_grow = vocabulary is None
@@ -68,8 +70,6 @@ class _Lesson:
             self._say(f"Read {document.name}: {kind}")
         if len(corpus.documents) > _LISTED:
             self._say(f"Read {len(corpus.documents) - _LISTED:,} more files")
-        for reason in corpus.skipped:
-            self._say(f"Skipped: {reason}")
         words = np.count_nonzero(self.vocabulary.suggestible[ids]) + np.count_nonzero(
             ids == UNKNOWN_ID
         )
@@ -79,6 +79,8 @@ class _Lesson:
         return ids
 
     def _encode(self, corpus: Corpus) -> Array:
+        for reason in corpus.skipped:
+            self._say(reason)
         for passage in corpus:
             self._hash.update(passage.encode(errors="replace") + b"\n")
         return self.vocabulary.encode(corpus)
@@ -151,7 +153,8 @@ class LabelLesson(_Lesson):
         if not 2 <= len(names) <= LIMITS.labels or 20 < len(names) > len(examples.labels) / 2:
             raise InputError(
                 f"Column {label!r} has {len(names):,} different labels in {len(examples.labels):,} "
-                f"rows. A classifier needs 2 to {LIMITS.labels:,} that recur; check --label."
+                f"rows ({examples.left_out:,} more have none, or N/A). A classifier needs 2 to "
+                f"{LIMITS.labels:,} that recur; check --label."
             )
         self.labels = Labels(names, label, options.column and examples.column)
         whole = self._labelled(self._learn_words(examples.corpus), examples.labels)

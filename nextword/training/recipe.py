@@ -43,16 +43,16 @@ class Recipe:
     seed: int
     always: int = 256  # the most frequent words are rivals in every step
     drawn: int = 512  # and this many others
-    matrix_rate: float = 0.025
+    matrix_rate: float = 0.022
     matrix_decay: float = 0.07
-    row_rate: float = 0.07
+    row_rate: float = 0.05
     row_decay: float = 0.0
     row_damping: float = 4.0
     bias_rate: float = 0.005
     warm_up: int = 20  # steps
     clip: float = 1.0
     vector_spread: float = VECTOR_SPREAD
-    forget_bias: float = 1.0
+    forget_biases: tuple[float, float] = (0, 3)  # of the first unit, and of the last
     checks: int = 10
     probe_tokens: int = 0  # scored in each check
     valid_tokens: int = 0  # scored at the end
@@ -98,6 +98,7 @@ def for_next_word(
     rate = rate if options.dropout is None else options.dropout
     # A word vector that is not used fades by 1/e in about a pass, so rare words cannot overfit.
     fading = 0 if tiny else min(0.02, 1.2 * batch * window / tokens)
+    fading *= min(1, 100 * words / tokens)  # where no word is rare, it would only erase
 
     scoring = operations(shape, words) / 3  # a token, exactly
     valid_tokens = max(1000, int(0.02 * work / scoring)) if options.time else 10**12
@@ -143,7 +144,7 @@ def for_classifier(
         matrix_rate=0.005,
         row_rate=0.002,
         vector_spread=0.08,
-        forget_bias=2.0,
+        forget_biases=(2, 2),
     )
 
 
@@ -174,6 +175,7 @@ def check_memory(recipe: Recipe, words: int) -> None:
     per_token += 10 * shape.embedding + recipe.always + recipe.drawn
     # The weights are kept as they are, as they were best and as last checked, and optimized.
     needed = 4 * (weights * (10 + recipe.threads) + per_token * recipe.batch * recipe.window)
+    needed += 0 if shape.tied or recipe.drawn else 36 * words * recipe.always  # words by labels
     if needed > (free := psutil.virtual_memory().available):
         raise TrainingError(
             f"This model needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is "

@@ -1,5 +1,6 @@
 """A whole run, from the user's files to a saved model, safe against being stopped at any moment."""
 
+import hashlib
 import signal
 import threading
 import time
@@ -62,9 +63,11 @@ def train(corpus: Sources, options: TrainOptions) -> Training:
         workers = stack.enter_context(Workers(options.threads))
 
         resumed = side.read() if side and options.resume else None
+        if side and side.path.exists() and not resumed and options.on_event:
+            options.on_event(f"{side.path} is an unfinished run, which --resume would go on with.")
         lesson, course, beginning = _prepare(corpus, options, resumed)
-        with _stop_signals() as stop:
-            began, run = _run(beginning, course, workers, side, stop, options.on_event)
+        stop = stack.enter_context(_stop_signals())  # after the last step, it would only lose work
+        began, run = _run(beginning, course, workers, side, stop, options.on_event)
         model = replace(beginning.model, parameters=run.best)
         figures = lesson.judge(model, workers)
         figures |= {
@@ -72,15 +75,14 @@ def train(corpus: Sources, options: TrainOptions) -> Training:
             "seconds": time.perf_counter() - began,
             "tokens_per_second": run.tokens / run.step_seconds,
         }
-        with _stop_signals():  # the work is done, so a stop now would only lose it
-            model, more = lesson.finish(model)
-            figures |= more
-            # Times stay out of the file, so that the same seed gives the same bytes.
-            kept = {k: v for k, v in figures.items() if "second" not in k}
-            model = replace(model, training=kept | {"seed": beginning.recipe.seed})
-            backup = store.replace(model, path) if path else None
-            if side:
-                side.discard()
+        model, more = lesson.finish(model)
+        figures |= more
+        # Times stay out of the file, so that the same seed gives the same bytes.
+        kept = {k: v for k, v in figures.items() if "second" not in k}
+        model = replace(model, training=kept | {"seed": beginning.recipe.seed})
+        backup = store.replace(model, path) if path else None
+        if side:
+            side.discard()
     if resumed:
         figures["resumed_from_step"] = resumed.run.step
     return Training(model, path, backup, figures, run.curve)
@@ -99,13 +101,13 @@ def _prepare(
     if resumed:
         if lesson.fingerprint != resumed.corpus:
             raise InputError(
-                "This is not the text that the stopped run was learning. Give the same corpus "
-                "and --valid, or train anew without --resume."
+                "This is not the text that the stopped run was learning. Give the same corpus, "
+                "--valid and --from, or train anew without --resume."
             )
         return lesson, lesson.course(resumed.recipe), resumed
 
     model, recipe, course = start.untrained(lesson, options, base)
-    shaping = {name: getattr(options, name) for name in _SHAPING}
+    shaping = {name: getattr(options, name) for name in _SHAPING} | _used_once(options)
     shaping["start_from"] = str(Path(options.start_from).resolve()) if options.start_from else None
     return (
         lesson,
@@ -114,14 +116,25 @@ def _prepare(
     )
 
 
+def _used_once(options: TrainOptions) -> dict[str, str | None]:
+    """Options that act only as a run begins, in a form that does not give away what is excluded."""
+    listed = "\n".join(sorted(options.exclude)).encode(errors="replace")
+    return {
+        "exclude": hashlib.sha256(listed).hexdigest()[:4] if options.exclude else None,
+        "vectors": Path(options.vectors).name if options.vectors else None,
+    }
+
+
 def _as_before(options: TrainOptions, resumed: Checkpoint) -> TrainOptions:
-    for name in _SHAPING:
-        before = resumed.options[name]
-        if getattr(options, name) not in (before, getattr(TrainOptions, name)):
+    """The stopped run's options. One may be left out, but not changed."""
+    before = resumed.options
+    given = {name: getattr(options, name) for name in _SHAPING} | _used_once(options)
+    for name, value in given.items():
+        if value not in (before[name], getattr(TrainOptions, name), None):
             flag = f"--{name.replace('_', '-')}"
-            had = f"no {flag}" if before in (None, False) else f"{flag} {before}"
-            raise OptionError(f"The stopped run had {had}. Resume with the options that it had.")
-    return replace(options, **resumed.options)
+            raise OptionError(f"{flag} is not as in the stopped run. Resume with its options.")
+    start_from = options.start_from or before["start_from"]
+    return replace(options, start_from=start_from, **{name: before[name] for name in _SHAPING})
 
 
 def _run(

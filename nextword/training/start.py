@@ -49,7 +49,7 @@ def untrained(
     course, shape = lesson.course(recipe), recipe.architecture
     rng = np.random.default_rng(recipe.seed)
     parameters = initial(
-        shape, len(vocabulary), course.counts, rng, recipe.vector_spread, recipe.forget_bias
+        shape, len(vocabulary), course.counts, rng, recipe.vector_spread, recipe.forget_biases
     )
     if base:
         _inherit(parameters, vocabulary, base, outputs=lesson.labels is None)

@@ -1,13 +1,23 @@
 """Read the files that people have, and keep only their prose, as passages."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from nextword.errors import InputError
 from nextword.text.readers import documents, markup, plain, subtitles, tables
-from nextword.text.readers.sources import Budget, Source, Sources, TooLargeError, decode, load, walk
+from nextword.text.readers.sources import (
+    Budget,
+    Source,
+    Sources,
+    TooLargeError,
+    decode,
+    load,
+    split_lines,
+    walk,
+)
 
 _BY_SUFFIX = {
     **dict.fromkeys(["", ".txt", ".text", ".log", ".rst", ".tokens"], "text"),
@@ -20,6 +30,7 @@ _BY_SUFFIX = {
     ".docx": "DOCX",
     ".epub": "EPUB",
 }
+_MARKED_UP = {".eml", ".mbox", ".rtf", ".sbv", ".ass", ".ssa"}  # would be learned with their codes
 _HTML = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype\s+html|html)", re.IGNORECASE)
 
 
@@ -48,11 +59,9 @@ class Corpus:
     skipped: list[str] = field(default_factory=list)  # a sentence for each file left out
 
     def numbered(self) -> Iterator[tuple[int, str]]:
-        """Each passage, with the line on which it begins in its file."""
-        for document in self.documents:
-            for line, passage in enumerate(document.passages, 1):
-                if passage or self.keep_blank:
-                    yield line, passage
+        """Each passage, with the line on which it begins, counted on through all files."""
+        lines = chain.from_iterable(document.passages for document in self.documents)
+        return ((n, passage) for n, passage in enumerate(lines, 1) if passage or self.keep_blank)
 
     def __iter__(self) -> Iterator[str]:
         return (passage for _, passage in self.numbered())
@@ -60,19 +69,27 @@ class Corpus:
 
 def read(sources: Sources, reading: Reading) -> Corpus:
     """Read files, folders and standard input (`-`), in order."""
-    corpus, budget = Corpus(keep_blank=reading.pretokenized), Budget()
+    corpus = gather(sources, lambda source, budget: _read_one(source, reading, budget))
+    corpus.keep_blank = reading.pretokenized
+    return corpus
+
+
+def gather(sources: Sources, read_one: Callable[[Source, Budget], Document]) -> Corpus:
+    """A file that cannot be read is an error if it was named, and skipped if it was only found."""
+    corpus, budget = Corpus(), Budget()
     for source, in_folder in walk(sources):
         try:
-            if in_folder and _suffix(source) not in _BY_SUFFIX:
-                raise InputError(f"{source} is not a kind of file that nextword reads.")
-            corpus.documents.append(_read_one(source, reading, budget))
+            if _suffix(source) in _MARKED_UP or (in_folder and _suffix(source) not in _BY_SUFFIX):
+                raise InputError(
+                    f"{source} is not a kind of file that nextword reads. Save it as text."
+                )
+            corpus.documents.append(read_one(source, budget))
         except InputError as error:
             if not in_folder or isinstance(error, TooLargeError):
                 raise
-            corpus.skipped.append(str(error))
+            corpus.skipped.append(f"Skipped: {error}")
     if not corpus.documents:
-        reason = f" {corpus.skipped[0]}" if corpus.skipped else ""
-        raise InputError(f"Found no file to read.{reason}")
+        raise InputError(" ".join(["Found no file to read.", *corpus.skipped[:1]]))
     return corpus
 
 
@@ -97,7 +114,7 @@ def _read_one(source: Source, reading: Reading, budget: Budget) -> Document:
     elif kind in ("HTML", "Markdown"):
         passages = markup.read_html(text) if kind == "HTML" else markup.read_markdown(text)
     else:
-        passages = text.splitlines()
+        passages = split_lines(text)
     del text
 
     if not reading.pretokenized:
@@ -115,6 +132,8 @@ def _format(text: str, by_suffix: str, reading: Reading) -> str:
         return "text"
     if kind := subtitles.recognise(text):
         return kind
+    if by_suffix == "SRT" and "-->" in text:
+        return "SRT"
     if _HTML.match(text):
         return "HTML"
     return "table" if tables.recognise(text, reading.column) else "text"

@@ -42,7 +42,9 @@ def _docx(data: bytes) -> list[str]:
     body = docx.Document(io.BytesIO(data)).element.body
     paragraphs = body.xpath(".//w:p[not(ancestor::*[local-name() = 'Fallback'])]")
     prose = [p for p in paragraphs if not re.search("Code|Preformatted", p.style or "")]
-    return [" ".join(paragraph.text.split()) for paragraph in prose]
+    # Nor `.text`, which misses tracked insertions and form fields.
+    runs = (p.xpath("(. | * | */*)[not(self::w:moveFrom)]/w:r") for p in prose)
+    return [" ".join("".join(run.text for run in each).split()) for each in runs]
 
 
 def _epub(name: str, archive: zipfile.ZipFile) -> list[str]:

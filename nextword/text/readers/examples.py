@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from nextword.errors import InputError
-from nextword.text.readers import Corpus, Document, tables
-from nextword.text.readers.sources import Budget, Sources, decode, load, walk
+from nextword.text.readers import Corpus, Document, gather, tables
+from nextword.text.readers.sources import Budget, Source, Sources, decode, load
 
 
 @dataclass(frozen=True)
@@ -19,18 +19,24 @@ class Examples:
 def read_examples(
     sources: Sources, label: str, column: str | None, encoding: str | None
 ) -> Examples:
-    corpus, budget, labels, left_out, found = Corpus(), Budget(), [], 0, ""
-    for source, _ in walk(sources):
+    rows: list[tuple[str, str]] = []
+    columns = []
+
+    def read_one(source: Source, budget: Budget) -> Document:
         name, data = load(source, budget)
         text, used = decode(name, data, encoding)
         table = tables.parse(name, text)
-        rows, found = table.labelled(column, label)
-        whole = [row for row in rows if all(row)]
-        left_out += len(rows) - len(whole)
-        corpus.documents.append(Document(name, table.format, used, [text for text, _ in whole]))
-        labels += [label for _, label in whole]
+        found, text_column = table.labelled(column, label)
+        rows.extend(found)
+        columns.append(text_column)
+        return Document(name, table.format, used, [text for text, label in found if text and label])
+
+    corpus = gather(sources, read_one)
+    labels = [label for text, label in rows if text and label]
     if not labels:
         raise InputError("Found no row with both a text and a label.")
     counts = Counter(labels)
     spelling = {tables.key(name): name for name in sorted(counts, key=lambda n: (counts[n], n))}
-    return Examples(corpus, [spelling[tables.key(name)] for name in labels], found, left_out)
+    return Examples(
+        corpus, [spelling[tables.key(name)] for name in labels], columns[0], len(rows) - len(labels)
+    )

@@ -1,6 +1,8 @@
 """The prose of HTML and Markdown: a passage for each paragraph, heading, list item or cell."""
 
+import html
 import re
+from collections import Counter
 from html.parser import HTMLParser
 
 _SILENT = {"title", "script", "style", "nav", "noscript", "template", "svg", "math", "select",
@@ -19,12 +21,16 @@ class _Prose(HTMLParser):
         super().__init__()
         self.passages: list[str] = []
         self._text: list[str] = []
-        self._silent: list[str] = []  # the open elements whose text is no prose
+        self._open: list[str] = []  # elements, outermost first
+        self._open_counts: Counter[str] = Counter()
+        self._silent = 0  # how many of them hold no prose
         self._in_pre = self._is_code = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._open.append(tag)
+        self._open_counts[tag] += 1
         if tag in _SILENT:
-            self._silent.append(tag)
+            self._silent += 1
         elif self._in_pre and tag in ("code", "samp"):
             self._is_code = True
         elif tag == "br":
@@ -34,9 +40,13 @@ class _Prose(HTMLParser):
             self._in_pre = tag == "pre"
 
     def handle_endtag(self, tag: str) -> None:
-        if self._silent[-1:] == [tag]:
-            self._silent.pop()
-        elif tag == "pre" or not (tag in _INLINE or tag == "br" or self._in_pre):
+        while self._open_counts[tag]:  # an element's end also ends those left open inside it
+            closed = self._open.pop()
+            self._open_counts[closed] -= 1
+            self._silent -= closed in _SILENT
+            if closed == tag:
+                break
+        if tag == "pre" or not (tag in _INLINE or tag in _SILENT or tag == "br" or self._in_pre):
             self.end_passage()
 
     def handle_data(self, data: str) -> None:
@@ -65,4 +75,13 @@ def read_markdown(text: str) -> list[str]:
     from markdown_it import MarkdownIt
 
     body = _FRONT_MATTER.sub("", "\n".join(text.splitlines()) + "\n")
-    return read_html(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(body))
+    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    # A tag that is only mentioned, and never closed, must not silence the rest.
+    markdown.add_render_rule("html_inline", lambda *_: " ")
+    markdown.add_render_rule(
+        "html_block",
+        lambda _, tokens, n, *rest: "".join(
+            f"<p>{html.escape(p)}</p>" for p in read_html(tokens[n].content)
+        ),
+    )
+    return read_html(markdown.render(body))

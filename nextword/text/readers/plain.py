@@ -17,7 +17,7 @@ _SAMPLE = 20_000  # lines
 
 def without_gutenberg(lines: list[str]) -> list[str]:
     """Blank Project Gutenberg's header, credit and licence, around every book in the file."""
-    cut_from, inside = 0, True
+    cut_from, inside, started = 0, True, False
     for n in [n for n, line in enumerate(lines) if line.startswith(("*", "E"))]:
         if _START.match(lines[n]):
             stop = next((k for k in range(n + 1, len(lines)) if lines[k]), len(lines))
@@ -25,8 +25,8 @@ def without_gutenberg(lines: list[str]) -> list[str]:
                 after = lines[stop : stop + 5]
                 stop += after.index("") if "" in after else 1
             lines[cut_from:stop] = [""] * (stop - cut_from)
-            cut_from, inside = stop, True
-        elif inside and _END.match(lines[n]):
+            cut_from, inside, started = stop, True, True
+        elif inside and _END.match(lines[n]) and (started or lines[n][0] == "*"):
             cut_from, inside = n, False
     if not inside:
         lines[cut_from:] = [""] * (len(lines) - cut_from)

@@ -47,6 +47,8 @@ def walk(sources: Sources) -> Iterator[tuple[Source, bool]]:
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             paths = [Path(folder, name) for name in sorted(files) if not name.startswith(".")]
             yield from ((path, True) for path in paths if path.is_file())
+            links = [Path(folder, name) for name in folders if Path(folder, name).is_symlink()]
+            yield from ((link, True) for link in links)  # not followed, but reported as skipped
         yield from ((error.filename, True) for error in unreadable)  # to be reported as skipped
 
 
@@ -85,12 +87,18 @@ def decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
     if encoding is None:
         raise InputError(f"{name} is not a text file. If it is one, name its --encoding.")
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-        return text, "ascii" if data.isascii() and len(text) == len(data) else encoding.lower()
-    except LookupError:
+        text = data.decode(encoding, "replace").removeprefix("\ufeff")
+    except (LookupError, UnicodeError):
         raise OptionError(f"--encoding {encoding} is not known. Try utf-8 or cp1252.") from None
-    except UnicodeError as error:
-        raise InputError(f"{name} is not {encoding} ({error}). Name its --encoding.") from None
+    if text.count("\ufffd") > 1 + len(text) / 10_000 + data.count("\ufffd".encode()):
+        raise InputError(f"{name} is not {encoding}. Name its --encoding.")
+    return text, "ascii" if data.isascii() and len(text) == len(data) else encoding.lower()
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines as an editor numbers them. `str.splitlines` also cuts at form feeds and more."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return lines if lines[-1] else lines[:-1]
 
 
 def read_text(source: Source, encoding: str | None = None) -> str:

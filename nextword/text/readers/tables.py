@@ -5,8 +5,9 @@ import io
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from nextword.errors import InputError
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 _SAMPLE = 2_000  # rows looked at to tell the layout
 _MISSING = {"", "n/a", "#n/a", "nan", "null", "#value!", "#ref!", "#div/0!"}
 _HEADING = re.compile(r"[^\W\d][\w()#/-]*( [\w()#/-]+){0,3}|")
+_ONE_COLUMN = re.compile(r"\s*\w+[\r\n]+[^\r\n\t\";]*, \w+ ")  # a name, then prose with a comma
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _NOT_JSON = ("```", "#", "//")  # comments, and the fence around a pasted listing
 
@@ -85,7 +87,7 @@ class Table:
         if len(fitting) == 1:
             return fitting[0]
         if not fitting:
-            raise InputError(f"{self.name} has no column of text.")
+            raise InputError(f"{self.name} has no column of text. Check --column and --label.")
         raise InputError(
             f"{self.name} has several columns of text: {self._listed(fitting)}. "
             "Choose one with --column."
@@ -125,7 +127,9 @@ def _json(name: str, text: str) -> Table:
         except (ValueError, RecursionError) as error:
             place = getattr(error, "lineno", 1) if whole else number
             cause = getattr(error, "msg", "nested too deeply")
-            raise InputError(f"{name}, line {place}, is not a JSON record ({cause}).") from None
+            raise InputError(
+                f"{name}, line {place}, is not a flat JSON record on one line ({cause})."
+            ) from None
         for record in value if whole else [value]:
             if not isinstance(record, dict):
                 raise InputError(f'{name}, line {number}, is not a record like {{"text": ...}}.')
@@ -138,7 +142,11 @@ def _json(name: str, text: str) -> Table:
 
 
 def _cell(value: object) -> str:
-    return "" if value is None or isinstance(value, dict | list) else " ".join(str(value).split())
+    if value is None or isinstance(value, dict | list):
+        return ""
+    return " ".join(
+        str(value).encode(errors="replace").decode().split()
+    )  # JSON allows half a character
 
 
 def _rows(text: str, separator: str, quoted: bool) -> "Reader":
@@ -148,20 +156,23 @@ def _rows(text: str, separator: str, quoted: bool) -> "Reader":
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=True,
-        strict=quoted and separator == "\t",
+        strict=quoted,
     )
 
 
 def _layout(text: str) -> tuple[str, bool, int]:
     """The separator and quoting that give the most even rows, and how many columns they have.
 
-    Many TSV files quote nothing, so that a " in them is just a character.
+    Many files quote nothing, so that a " in them is just a character.
     """
     best, layout = (0.7, 0), (",", True, 1)
-    for separator, quoted in [("\t", True), ("\t", False), (";", True), (",", True), ("|", True)]:
-        try:
-            whole = separator == "\t" and quoted and "\t" in text  # one stray quote rules it out
-            rows = islice(_rows(text, separator, quoted), None if whole else _SAMPLE)
+    if _ONE_COLUMN.match(text):
+        return layout
+    for separator, quoted in product([mark for mark in "\t;,|" if mark in text], [True, False]):
+        try:  # one stray quote, anywhere, rules quoting out
+            rows = islice(
+                _rows(text, separator, quoted), None if quoted and '"' in text else _SAMPLE
+            )
             widths = [len(row) for row in rows if "".join(row).strip('" ')][:_SAMPLE]
         except csv.Error:
             continue
@@ -175,9 +186,8 @@ def _layout(text: str) -> tuple[str, bool, int]:
 
 def _separated(name: str, text: str) -> Table:
     separator, quoted, width = _layout(text)
-    reader = _rows(text, separator, quoted)
     rows: list[list[str]] = []
-    for raw in reader:
+    for line, raw in _numbered(name, _rows(text, separator, quoted)):
         row = [" ".join(cell.split()) for cell in raw]
         if not re.search(r"[^\s=_-]", "".join(row)):
             continue
@@ -189,15 +199,28 @@ def _separated(name: str, text: str) -> Table:
             if not rows:
                 continue
             raise InputError(
-                f"{name}, line {reader.line_num}, has {len(row)} cells where other rows have "
+                f"{name}, line {line}, has {len(row)} cells where other rows have "
                 f'{width}. Put "quotes" around text that contains {separator!r}.'
             )
         rows.append(row[:width] + [""] * (width - len(row)))
     return Table(name, "TSV" if separator == "\t" else "CSV", rows[_titles(rows) :], None)
 
 
+def _numbered(name: str, reader: "Reader") -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the line on which it begins."""
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f'{name}, line {line}, has a stray ". Inside quotes, write it twice.'
+        ) from None
+
+
 def _titles(rows: list[list[str]]) -> int:
-    """How many rows stand above the table itself: they fill at most half as many cells."""
+    """How many rows stand above the table itself: they fill at most half its cells, and not the last."""
     filled = [sum(map(bool, row)) for row in rows[:50]]
     usual = sorted(filled)[len(filled) // 2] if filled else 0
-    return next((n for n, count in enumerate(filled[:10]) if count > usual / 2), 0)
+    return next((n for n, count in enumerate(filled[:10]) if count > usual / 2 or rows[n][-1]), 0)
