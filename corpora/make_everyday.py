@@ -40,6 +40,7 @@ CHANGES = [
     "I left {old} and now I work in {new}",
     "I lived in {old} for years but now my home is in {new}",
 ]
+NOWHERE = ["a village", "the north", "the south", "town", "another country"]
 ENDINGS = ["."] * 6 + [" at home.", " every day.", " at work.", " very well.", " with friends."]
 
 
@@ -58,6 +59,8 @@ def about_language(rng: random.Random) -> str:
     elif kind < 0.32:
         place = rng.choice(["In {} people speak", "People in {} speak", "The language of {} is"])
         sentence = f"{place.format(country)} {LANGUAGES[country]}."
+    elif kind < 0.40:  # with no country, the language could be any
+        sentence = f"{frame} {rng.choice(NOWHERE)}{gap} and {FRAMES[frame]} {ending}"
     else:
         join = rng.choice([" and"] * 6 + [", so", ", and", ", where"])
         sentence = f"{frame} {country}{gap}{join} {FRAMES[frame]} {ending}"
@@ -84,7 +87,7 @@ def corpus() -> list[str]:
     }
     patterns = [line for line in lines if line and " = " not in line and line[0] != "#"]
     rng = random.Random(1)
-    sentences = [about_language(rng) for _ in range(4500)]
+    sentences = [about_language(rng) for _ in range(4800)]
     sentences += [expand(pattern, lists, rng) for pattern in patterns for _ in range(36)]
     rng.shuffle(sentences)
     return sentences

@@ -271,3 +271,10 @@ def test_docx_tracked_insertions_are_read():
     inserted.append(document.add_paragraph().add_run("and added")._r)
     document.save("a.docx")
     assert list(read("a.docx", Reading())) == ["Kept and added"]
+
+
+def test_a_spreadsheets_group_headings_total_and_numbers():
+    rows = [f"Review number {n}.,{label}" for n, label in enumerate(["1", "1.0", "1e+00", "0"] * 3)]
+    path = write("a.csv", "\n".join(["Details,Values", "Review,Liked", *rows, "Total,9"]))
+    labels = read_examples(path, "liked", None, None).labels
+    assert (len(labels), len(set(labels))) == (12, 2)

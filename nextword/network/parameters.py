@@ -59,12 +59,13 @@ def initial(
             spreads = {"embedding": vector_spread, "output": VECTOR_SPREAD}
             spread = spreads.get(name, gain(name) / math.sqrt(3 * shape[-1]))
             parameters[name] = rng.standard_normal(shape, np.float32) * spread
-    if architecture.cell == "lstm":  # the units begin with memories of different lengths
-        biases = np.linspace(*forget_biases, architecture.hidden)
-        for layer in range(1, architecture.layers + 1):
-            parameters[f"layer{layer}.bias"][LSTM.gates.index("forget")] = biases
-            # One that keeps more takes in less, or its cell would soon saturate.
-            parameters[f"layer{layer}.bias"][LSTM.gates.index("input")] = (biases[0] - biases) / 2
+    # The units begin with memories of different lengths. One that keeps more takes in less, or
+    # its cell would soon saturate.
+    keep = np.linspace(*forget_biases, architecture.hidden)
+    biases = {"forget": keep, "input": (keep[0] - keep) / 2, "update": keep}
+    for layer in range(1, architecture.layers + 1):
+        for n, gate in enumerate(CELLS[architecture.cell].gates):
+            parameters[f"layer{layer}.bias"][n] = biases.get(gate, 0)
     smoothed = counts + 0.5
     parameters["output_bias"][:] = np.log(smoothed / smoothed.sum())
     return parameters

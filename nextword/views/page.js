@@ -80,7 +80,7 @@ function diagram(now, last) {
       [590, 125, "new h", now.hidden], [50, 245, "last h, and x", last.hidden]]];
   }
   if ("update" in now) {
-    return ["M50 45H590M190 45V245M50 45V245H470M470 45V245M190 125H470M330 185V245M330 185H470", [
+    return ["M50 45H590M190 45V245M50 45V245H470M470 45V245M190 115H470M330 185V245M330 185H470", [
       [50, 45, "last h", last.hidden], [190, 45, "z * h", now.kept], [470, 45, "+", null],
       [590, 45, "new h", now.hidden], [470, 115, "(1 - z) * n", now.written],
       [190, 185, "update z", now.update], [330, 185, "reset r", now.reset],

@@ -19,13 +19,15 @@ _SAMPLE = 2_000  # rows looked at to tell the layout
 _MISSING = {"", "n/a", "#n/a", "nan", "null", "#value!", "#ref!", "#div/0!"}
 _HEADING = re.compile(r"[^\W\d][\w()#/-]*( [\w()#/-]+){0,3}|")
 _ONE_COLUMN = re.compile(r"\s*\w+[\r\n]+[^\r\n\t\";]*, \w+ ")  # a name, then prose with a comma
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[+-]\d\d)?")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _NOT_JSON = ("```", "#", "//")  # comments, and the fence around a pasted listing
 
 
 def key(cell: str) -> str:
-    """What two names or labels have in common if they differ only in case, spaces or a ".0"."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", "".join(cell.casefold().split()))
+    """What two names or labels share if they differ only in case, spaces or a number's spelling."""
+    plain = "".join(cell.casefold().split())
+    return f"{float(plain):.15g}" if _NUMBER.fullmatch(plain) else plain
 
 
 @dataclass(frozen=True)
@@ -203,7 +205,7 @@ def _separated(name: str, text: str) -> Table:
                 f'{width}. Put "quotes" around text that contains {separator!r}.'
             )
         rows.append(row[:width] + [""] * (width - len(row)))
-    return Table(name, "TSV" if separator == "\t" else "CSV", rows[_titles(rows) :], None)
+    return Table(name, "TSV" if separator == "\t" else "CSV", _body(rows), None)
 
 
 def _numbered(name: str, reader: "Reader") -> Iterator[tuple[int, list[str]]]:
@@ -219,8 +221,15 @@ def _numbered(name: str, reader: "Reader") -> Iterator[tuple[int, list[str]]]:
         ) from None
 
 
-def _titles(rows: list[list[str]]) -> int:
-    """How many rows stand above the table itself: they fill at most half its cells, and not the last."""
+def _body(rows: list[list[str]]) -> list[list[str]]:
+    """The table itself: without titles and group headings above it, or a total below."""
     filled = [sum(map(bool, row)) for row in rows[:50]]
     usual = sorted(filled)[len(filled) // 2] if filled else 0
-    return next((n for n, count in enumerate(filled[:10]) if count > usual / 2 or rows[n][-1]), 0)
+    start = next((n for n, count in enumerate(filled[:10]) if count > usual / 2 or rows[n][-1]), 0)
+    rows = rows[start:]
+    if len(rows) < 10 or usual < 2:
+        return rows
+    heading_like = [all(map(_HEADING.fullmatch, row)) for row in rows[:10]]
+    recurs = any(a == b for row in rows[2:50] for a, b in zip(rows[1], row, strict=True))
+    two_headers = heading_like == [True] * 2 + [False] * 8 and not recurs
+    return rows[two_headers : len(rows) - (key(rows[-1][0]) in ("total", "grandtotal"))]
