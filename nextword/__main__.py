@@ -1,7 +1,5 @@
 """`python -m nextword`"""
 
-import sys
+from nextword.cli import run
 
-from nextword.cli import main
-
-sys.exit(main())
+run()

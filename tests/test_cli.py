@@ -6,7 +6,7 @@ import pytest
 from helpers import NEXTWORD, PROMPT, write
 
 import nextword
-from nextword.cli import app
+from nextword.cli import COMMANDS
 
 
 def test_the_three_commands(cli, corpus):
@@ -31,8 +31,9 @@ def test_the_three_commands(cli, corpus):
 def test_help_loads_no_numpy_and_gives_every_command_an_example(cli):
     code = "import sys, nextword.cli as c; c.main(['--help']); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
-    for command in app.registered_commands:
-        assert f"nextword {command.name}" in cli(command.name, "--help").out.partition("Example")[2]
+    for name in (each.__name__.rstrip("_") for group in COMMANDS.values() for each in group):
+        assert f"nextword {name}" in cli(name, "--help").out.partition("Example")[2]
+        assert name in cli("--help").out
     assert cli("--version").out == f"nextword {nextword.__version__}\n"
 
 

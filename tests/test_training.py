@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import SMALL, same_weights, write
+from helpers import CORPORA, SMALL, same_weights, write
 
 import nextword
 from nextword.config import TrainOptions
@@ -141,17 +141,16 @@ def test_weights_that_stay_nan_are_never_saved(corpus, monkeypatch):
     assert not list(Path().iterdir())
 
 
-def test_training_on_grows_the_vocabulary_and_leaves_the_old_model(demo, demo_path, corpus):
+def test_training_on_grows_the_vocabulary_and_leaves_the_old_model(demo, demo_path):
     before = demo_path.read_bytes()
-    text = write("new.txt", corpus.read_text() + "I stay in Narnia and I speak Narnian.\n" * 40)
-    grown = nextword.train(text, start_from=demo_path, epochs=15, exclude=["Swahili"]).model
+    everyday = (CORPORA / "everyday.txt").read_text()
+    text = write("new.txt", everyday.replace("Poland", "Narnia").replace("Polish", "Narnian"))
+    grown = nextword.train(text, start_from=demo_path, epochs=2, exclude=["Swahili"]).model
     assert demo_path.read_bytes() == before
     assert set(demo.vocabulary.words) - set(grown.vocabulary.words) == {"Swahili"}
-    for country, language in [("Narnia", "Narnian"), ("Japan", "Japanese")]:
-        assert (
-            nextword.predict(grown, f"I stay in {country} and I speak").suggestions[0].word
-            == language
-        )
+    assert nextword.predict(grown, "I stay in Japan and I speak").suggestions[0].word == "Japanese"
+    after = nextword.predict(grown, "I stay in Narnia and I speak").suggestions
+    assert after[0].word == "Narnian"
     assert grown.vocabulary.look_up(["swahili"])[0] == UNKNOWN_ID
 
 

@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `--help` loads no NumPy.
 """
 
+import gc
 import io
 import os
 import sys
@@ -16,27 +17,31 @@ from nextword.cli import exchange, learn, look, write
 from nextword.cli.common import notice
 from nextword.errors import NextwordError, OptionError, TrainingInterruptedError
 
-app = typer.Typer(
-    name="nextword",
-    help="Train an LSTM on your own text, predict the next word, and watch its gates.",
-    epilog="New here? Try: nextword demo",
-    context_settings={"help_option_names": ["--help", "-h"]},
-    rich_markup_mode="rich",
-    pretty_exceptions_enable=False,
-)
-
-_COMMANDS: dict[str, list[Callable[..., None]]] = {
+COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Learn": [learn.demo, learn.train],
     "Write": [write.predict, write.type_, write.generate, write.serve],
     "Look inside": [look.inspect, look.eval_, look.classify, look.words, look.info],
     "Exchange": [exchange.export, exchange.import_],
 }
-for _group, _commands in _COMMANDS.items():
-    for _command in _commands:
-        app.command(_command.__name__.rstrip("_"), rich_help_panel=_group)(_command)
 
 
-@app.callback(invoke_without_command=True)
+def _app(first_word: str) -> typer.Typer:
+    """Typer is slow to set up a command's options, so a command that is named is set up alone."""
+    named = {f.__name__.rstrip("_"): (f, group) for group, each in COMMANDS.items() for f in each}
+    app = typer.Typer(
+        help="Train an LSTM on your own text, predict the next word, and watch its gates.",
+        epilog="New here? Try: nextword demo",
+        context_settings={"help_option_names": ["--help", "-h"]},
+        rich_markup_mode="rich",
+        pretty_exceptions_enable=False,
+        add_completion=first_word not in named,
+    )
+    app.callback(invoke_without_command=True)(_start)
+    for name in [first_word] if first_word in named else named:
+        app.command(name, rich_help_panel=named[name][1])(named[name][0])
+    return app
+
+
 def _start(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
@@ -48,12 +53,12 @@ def _start(
         print(context.get_help())
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str]) -> int:
     """Run a command, and turn any failure into a line on standard error and an exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        code = app(arguments, prog_name="nextword", standalone_mode=False)
+        code = _app("".join(arguments[:1]))(arguments, prog_name="nextword", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "nextword")
@@ -69,6 +74,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python's last flush would fail as well
         return 1 if isinstance(error, BrokenPipeError) else _fail(str(error), 1)
     return code or 0
+
+
+def run() -> None:
+    """The program. Python's collector would spend a tenth of a short run on imported modules."""
+    gc.set_threshold(200_000)
+    code = main(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
 
 
 def _fail(message: str, code: int) -> int:

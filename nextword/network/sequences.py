@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nextword.config import Architecture
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array, Parameters
-from nextword.network.workers import Workers
+
+if TYPE_CHECKING:
+    from nextword.network.workers import Workers
 
 _ROWS = 64
 _CHUNK = 512  # positions in one forward pass
@@ -55,7 +58,7 @@ def score_next(
     parameters: Parameters,
     sequences: Sequence[Array],
     start_id: int,
-    workers: Workers,
+    workers: "Workers",
     *,
     rank: bool = False,
     entropy: bool = False,

@@ -69,7 +69,7 @@ def untrained(
 def _inherit(parameters: Parameters, vocabulary: Vocabulary, base: Model, *, outputs: bool) -> None:
     """Overwrite fresh `parameters` with those of `base`; with `outputs`, its output layer too.
 
-    A new word starts near the unknown word, as which `base` has always read it.
+    A new word starts near the mean word. Each word's frequency starts between the old and the new.
     """
     source = base.vocabulary.look_up(vocabulary.words)
     is_new = source == UNKNOWN_ID
@@ -79,10 +79,9 @@ def _inherit(parameters: Parameters, vocabulary: Vocabulary, base: Model, *, out
             continue
         old = base.parameters[name]
         if name in TABLES:
-            fresh[:] = old[source] + is_new[:, None] * fresh
-        elif name == "output_bias":  # its share of the unknown word's probability
-            share = fresh - np.logaddexp.reduce(fresh[source == UNKNOWN_ID])
-            fresh[:] = old[source] + share * (source == UNKNOWN_ID)
+            fresh[:] = np.where(is_new[:, None], old.mean(axis=0) + fresh, old[source])
+        elif name == "output_bias":
+            fresh[:] = np.where(is_new, fresh, np.logaddexp(old[source], fresh) - np.log(2))
         else:
             fresh[...] = old
 
