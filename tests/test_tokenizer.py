@@ -55,9 +55,10 @@ def test_both_engines_agree_on_random_text(seed, pretokenized):
     rng = random.Random(seed)
     lines = ["".join(rng.choices(PIECES, k=rng.randrange(25))) for _ in range(200)]
     known = vocabulary("\n".join(lines), pretokenized)
+    pipeline = known.tokenizer.build(known.ids).compile()
     for line in lines:
         tokens = known.tokenizer.split(line)
-        assert known.encode([line]).tolist() == [*known.look_up(tokens), END_ID], ascii(line)
+        assert pipeline.encode(line).ids == known.look_up(tokens).tolist(), ascii(line)
         assert [known.tokenizer.tidy(t) for t in known.tokenizer.as_written(line)] == tokens
 
 

@@ -9,8 +9,9 @@ from nextword.network.arrays import Array, Parameters, flat
 from nextword.network.cell import Cell, Edit, Values, leave_alone
 from nextword.network.product import input_products, repeated_product
 
-_SPAN = 8  # steps whose gradients are gathered before they go into the weights'
-_CACHED = 6144  # values in a state, up to which that many steps stay in the cache
+# The weights' gradient is summed this many steps at a time, if a state has few enough values for
+# those steps to stay in the cache.
+_SPAN, _CACHED = 8, 6144
 
 
 @dataclass(frozen=True)

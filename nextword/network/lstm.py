@@ -7,7 +7,8 @@
     c = f * c + i * g            cell state, the long-term memory
     h = o * tanh(c)              hidden state, the short-term memory
 
-`d_x` is the gradient of the loss with respect to x.
+`d_x` is the gradient of the loss with respect to x. The two products are simply added, into z, so
+one gradient serves both.
 """
 
 import numpy as np
@@ -32,7 +33,7 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
             "gates": gates, "tanh_cell": tanh_c}  # fmt: skip
 
 
-def step_back(now: Values, previous: Values, d: Values, d_z: Array, _same: Array) -> Values:
+def step_back(now: Values, previous: Values, d: Values, d_z: Array, _d_z_again: Array) -> Values:
     f, i, g, o = now["forget"], now["input"], now["candidate"], now["output"]
     gates, tanh_c, h = now["gates"], now["tanh_cell"], now["hidden"]
     d_gates = np.empty_like(gates)

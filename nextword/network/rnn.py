@@ -15,7 +15,7 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
     return {"hidden": h}
 
 
-def step_back(now: Values, previous: Values, d: Values, d_z: Array, _same: Array) -> Values:
+def step_back(now: Values, previous: Values, d: Values, d_z: Array, _d_z_again: Array) -> Values:
     d_z[0] = d["hidden"] * (1 - now["hidden"] ** 2)
     return {}  # the only way back is through the weights: this is why gradients vanish
 

@@ -1,6 +1,5 @@
 """A whole run, from the user's files to a saved model, safe against being stopped at any moment."""
 
-import hashlib
 import signal
 import threading
 import time
@@ -12,10 +11,10 @@ from typing import Concatenate, ParamSpec
 
 from nextword import files, store
 from nextword.config import TrainOptions
-from nextword.errors import InputError, OptionError, OutputError, TrainingInterruptedError
+from nextword.errors import InputError, OutputError, TrainingInterruptedError
 from nextword.network.workers import Workers
 from nextword.text.readers.sources import Sources
-from nextword.training import start
+from nextword.training import resuming, start
 from nextword.training.checkpoint import Checkpoint, SideFile
 from nextword.training.course import Course
 from nextword.training.events import Event, Progress, Training
@@ -27,8 +26,6 @@ Fields = ParamSpec("Fields")
 _CHECKPOINT_SECONDS = 10
 _CHECKPOINT_SPACING = 100  # and at least this many times as long as one takes to write
 _REPORT_SECONDS = 0.25
-_SHAPING = ("epochs", "time", "seed", "cell", "hidden", "embedding", "layers", "batch", "window",
-            "dropout", "pretokenized", "min_count", "max_words", "label", "column")  # fmt: skip
 
 
 def _taking(
@@ -93,7 +90,7 @@ def _prepare(
 ) -> tuple[Lesson, Course, Checkpoint]:
     """Read the corpus, and make (or check) the state that the run begins from."""
     if resumed:
-        options = _as_before(options, resumed)
+        options = resuming.as_before(options, resumed.options)
     base = start.base_model(options)
     kind = NextWordLesson if options.label is None else LabelLesson
     lesson = kind(options, base, resumed.model.vocabulary if resumed else None)
@@ -107,34 +104,8 @@ def _prepare(
         return lesson, lesson.course(resumed.recipe), resumed
 
     model, recipe, course = start.untrained(lesson, options, base)
-    shaping = {name: getattr(options, name) for name in _SHAPING} | _used_once(options)
-    shaping["start_from"] = str(Path(options.start_from).resolve()) if options.start_from else None
-    return (
-        lesson,
-        course,
-        Checkpoint(model, recipe, Run(model.parameters), lesson.fingerprint, shaping),
-    )
-
-
-def _used_once(options: TrainOptions) -> dict[str, str | None]:
-    """Options that act only as a run begins, in a form that does not give away what is excluded."""
-    listed = "\n".join(sorted(options.exclude)).encode(errors="replace")
-    return {
-        "exclude": hashlib.sha256(listed).hexdigest()[:4] if options.exclude else None,
-        "vectors": Path(options.vectors).name if options.vectors else None,
-    }
-
-
-def _as_before(options: TrainOptions, resumed: Checkpoint) -> TrainOptions:
-    """The stopped run's options. One may be left out, but not changed."""
-    before = resumed.options
-    given = {name: getattr(options, name) for name in _SHAPING} | _used_once(options)
-    for name, value in given.items():
-        if value not in (before[name], getattr(TrainOptions, name), None):
-            flag = f"--{name.replace('_', '-')}"
-            raise OptionError(f"{flag} is not as in the stopped run. Resume with its options.")
-    start_from = options.start_from or before["start_from"]
-    return replace(options, start_from=start_from, **{name: before[name] for name in _SHAPING})
+    run, kept = Run(model.parameters), resuming.remembered(options)
+    return lesson, course, Checkpoint(model, recipe, run, lesson.fingerprint, kept)
 
 
 def _run(
