@@ -33,7 +33,7 @@ def main():
             shares = (
                 sum(right.values()) / len(right),
                 len(covered) / len(right),
-                sum(covered) / len(covered),
+                sum(covered) / max(1, len(covered)),
             )
             row(Path(path).stem, *(f"{share:.1%}" for share in shares))
 

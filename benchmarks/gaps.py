@@ -45,7 +45,7 @@ def main():
         corpus.write_text("\n".join(lines))
         for cell, style in [("lstm", "o-"), ("gru", "s--"), ("rnn", "^:")]:
             size = {"hidden": 64, "embedding": 32, "window": 64, "batch": 16, "dropout": 0}
-            model = nextword.train(corpus, cell=cell, epochs=8, **size).model
+            model = nextword.train(corpus, cell=cell, epochs=20, **size).model
             shares = []
             for test in tests:
                 answers = nextword.predict_many(model, [prompt for prompt, _ in test])

@@ -14,15 +14,11 @@ from nextword.tasks.keystrokes import savings
 from nextword.text.readers import Reading, read
 from nextword.text.tokenizer import Tokenizer
 
-OTHERS = {
-    "alice": "books/alice.txt",
-    "kafka": "languages/de_verwandlung.latin1.txt",
-    "lectures": "lectures",
-}
+OTHERS = {"lectures": "lectures", "kafka": "languages/de_verwandlung.latin1.txt"}
 
 
 def texts(data, name):
-    """Training text and typed text. Of a whole work, 2,000 words from nine tenths in are typed."""
+    """Training text and typed text. Of a whole work, up to 2,000 from nine tenths in are typed."""
     if name not in OTHERS:
         return (
             (data / "typing" / f"{name}.{part}.txt").read_text("utf-8")

@@ -75,7 +75,7 @@ def forward(
 
     features = x
     if architecture.projection:
-        features = (flat(x) @ parameters["projection"].T).reshape(*ids.shape, -1)
+        features = (flat(x) @ parameters["projection"].T).reshape(*x.shape[:2], -1)
     last = [{name: trace.steps[-1][name] for name in cell.state} for trace in layers]
     return Trace(layers, x, features, last, masks)
 

@@ -55,7 +55,7 @@ def inspect(
     along = softmax.probabilities(parameters, trace.features[1:, 0])
 
     influence, without = causes.leave_out(model, ids, trace, target, edits)
-    d_inputs, doubt = causes.gradients(model, trace, target)
+    d_inputs, doubt = causes.gradients(model, trace, target, wide=gradients)
     labels = [END_NAME if token == END else token for token in tokens]
     layers = [{f: each.over_time(f)[1:, 0] for f in cell.fields} for each in trace.layers]
     viewed = trace.layers[shown - 1]

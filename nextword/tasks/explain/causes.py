@@ -17,7 +17,8 @@ def leave_out(
     """Leave out each token in turn: the fall in log p(target) in nats, and the last state.
 
     All the shortened texts are rows of one batch. A row is the same as the whole text up to its
-    gap, so it joins the batch only there, with the state that the whole text had before.
+    gap, so it joins the batch only there, with the state that the whole text had before. From
+    then on all rows read the same tokens.
     """
     shape, parameters = model.architecture, model.parameters
     state = encoder.zero_state(shape, 0)
@@ -25,7 +26,7 @@ def leave_out(
     for t in range(1, len(ids)):
         if t > 1:
             now = partial(_at, edits, t) if edits else None
-            rows = encoder.forward(shape, parameters, np.full((1, t - 1), ids[t]), state, edits=now)
+            rows = encoder.forward(shape, parameters, ids[t, None, None], state, edits=now)
             state, features = rows.state, rows.features[0]
         state = [
             {name: np.concatenate([values, whole.steps[t][name]]) for name, values in layer.items()}
@@ -40,17 +41,18 @@ def _at(edits: encoder.Edits, t: int, layer: int, _step: int) -> Edit:
     return edits(layer, t)
 
 
-def gradients(model: Model, trace: encoder.Trace, target: int) -> tuple[list[Array], float]:
+def gradients(
+    model: Model, trace: encoder.Trace, target: int, *, wide: bool
+) -> tuple[list[Array], float]:
     """The gradient of the target's log odds at each word vector, then at each layer's output.
 
     Unlike that of log p, it does not fade as p nears 1. Also returns 1 − p, which turns one into
-    the other.
+    the other. `wide` uses float64, which is slower but can hold a gradient that has vanished.
     """
     table = model.parameters[output_table(model.parameters)]
-    # In float64, since a vanishing gradient soon leaves the range of float32.
     others = np.exp(softmax.log_probabilities(model.parameters, trace.features[-1, 0]), dtype=float)
     others[target] = 0
     doubt = max(float(others.sum()), 1e-300)
-    d_features = np.zeros(trace.features.shape)
+    d_features = np.zeros(trace.features.shape, float if wide else table.dtype)
     d_features[-1, 0] = table[target] - (others / doubt).astype(table.dtype) @ table
     return encoder.backward(model.architecture, model.parameters, trace, d_features)[0], doubt
