@@ -122,6 +122,10 @@ class TrainOptions:
         check_range("max-words", self.max_words, 1, 1_000_000)
         self.shape(Architecture("lstm", 1, 1))
 
+    def report(self, event: object) -> None:
+        if self.on_event:
+            self.on_event(event)
+
     def shape(self, otherwise: Architecture) -> Architecture:
         """The network that was asked for, with the gaps filled from `otherwise`."""
         asked = {name: getattr(self, name) for name in ("cell", "hidden", "embedding", "layers")}

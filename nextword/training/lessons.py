@@ -4,7 +4,6 @@ A lesson reads the files. Given a recipe it makes a course, and it judges the tr
 """
 
 import hashlib
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -39,7 +38,7 @@ class _Lesson:
     ) -> None:
         """`base` is the model to learn on from, and `vocabulary` that of a run to resume."""
         self._options, self._base = options, base
-        self._say: Callable[[str], None] = options.on_event or (lambda _: None)
+        self._say = options.report
         self._hash = hashlib.sha256()
         if base:
             self._hash.update("\n".join(base.vocabulary.words).encode())
@@ -62,7 +61,8 @@ class _Lesson:
                 exclude=options.exclude,
             )
         ids = self._encode(corpus)
-        if not self.vocabulary.suggestible[ids].any():
+        known = np.count_nonzero(self.vocabulary.suggestible[ids])
+        if not known:
             way_out = " besides those left out." if UNKNOWN_ID in ids else ". Give a file of text."
             raise InputError(f"{corpus.documents[0].name} has no words to learn{way_out}")
         for document in corpus.documents[:_LISTED]:
@@ -70,9 +70,7 @@ class _Lesson:
             self._say(f"Read {document.name}: {kind}")
         if len(corpus.documents) > _LISTED:
             self._say(f"Read {len(corpus.documents) - _LISTED:,} more files")
-        words = np.count_nonzero(self.vocabulary.suggestible[ids]) + np.count_nonzero(
-            ids == UNKNOWN_ID
-        )
+        words = known + np.count_nonzero(ids == UNKNOWN_ID)
         self._say(
             f"{words:,} words ({len(ids):,} tokens); a vocabulary of {len(self.vocabulary):,}"
         )

@@ -60,11 +60,11 @@ def train(corpus: Sources, options: TrainOptions) -> Training:
         workers = stack.enter_context(Workers(options.threads))
 
         resumed = side.read() if side and options.resume else None
-        if side and side.path.exists() and not resumed and options.on_event:
-            options.on_event(f"{side.path} is an unfinished run, which --resume would go on with.")
+        if side and side.path.exists() and not resumed:
+            options.report(f"{side.path} is an unfinished run, which --resume would go on with.")
         lesson, course, beginning = _prepare(corpus, options, resumed)
         stop = stack.enter_context(_stop_signals())  # after the last step, it would only lose work
-        began, run = _run(beginning, course, workers, side, stop, options.on_event)
+        began, run = _run(beginning, course, workers, side, stop, options.report)
         model = replace(beginning.model, parameters=run.best)
         figures = lesson.judge(model, workers)
         figures |= {
@@ -114,10 +114,9 @@ def _run(
     workers: Workers,
     side: SideFile | None,
     stop: threading.Event,
-    on_event: Callable[[Event], None] | None,
+    report: Callable[[Event], None],
 ) -> tuple[float, Run]:
     """Train to the end, with reports and checkpoints. Returns when the clock began, and the run."""
-    report = on_event or (lambda _: None)
     with Team(beginning.run.parameters, beginning.recipe, course.counts) as team:
         trainer = Trainer(beginning.run, course, beginning.recipe, team, workers)
         next_report, next_save = 0.0, time.monotonic() + _CHECKPOINT_SECONDS

@@ -35,7 +35,7 @@ def base_model(options: TrainOptions) -> Model | None:
 def untrained(
     lesson: Lesson, options: TrainOptions, base: Model | None
 ) -> tuple[Model, Recipe, Course]:
-    say, vocabulary = options.on_event or (lambda _: None), lesson.vocabulary
+    say, vocabulary = options.report, lesson.vocabulary
     vectors = _known_vectors(options.vectors, vocabulary) if options.vectors else {}
     if vectors:
         width, words = len(next(iter(vectors.values()))), len(vocabulary) - 2
