@@ -5,6 +5,7 @@ import pytest
 from helpers import CORPORA, ROOT, SMALL, write
 
 import nextword
+from nextword.text.cues import cues, denied
 from nextword.training.evidence import Evidence
 
 
@@ -73,16 +74,78 @@ def test_the_wrong_kind_of_model_is_named(cli, classifier_path, demo_path, corpu
     )
 
 
-def test_a_text_sees_the_odds_as_they_would_be_without_it():
-    words, text, other = ["<unk>", "\n", "good", "poor"], np.array([1, 2, 2]), np.array([1, 2, 3])
-    both, rest = Evidence(words, 2, 4), Evidence(words, 2, 4)
-    both.count([text, other], np.array([0, 1]))
-    rest.count([other], np.array([1]))
-    seen = both.vectors()[2] + both.without_own(np.array([[2]]), np.array([[0]]))[0, 0]
-    totals = [np.log(each._counts.sum(axis=1))[:, None] @ each._pulls for each in (both, rest)]
-    assert seen + totals[0].sum(axis=0)[0] == pytest.approx(
-        rest.vectors()[2] + totals[1].sum(axis=0)[0], abs=1e-6
-    )
+WORDS = ["<unk>", "\n", "good", "poor", "not", ",", "but", "tea"]
+
+
+def ids(text):
+    return np.array([1, *map(WORDS.index, text.split())])
+
+
+def counted(*examples):
+    evidence = Evidence(WORDS, 2, 16)
+    evidence.count([ids(text) for text, _ in examples], np.array([y for _, y in examples]))
+    return evidence
+
+
+def test_a_denial_reaches_four_tokens_or_the_next_pause():
+    words = ["tea", "Isn't", "a", "b", "c", "d", "e", "not", "f", ",", "g", "never", "but", "h"]
+    assert np.array(words)[denied(cues(words))].tolist() == ["a", "b", "c", "d", "f"]
+
+
+def test_the_odds_of_a_word_by_hand():
+    # Each label has 3 counts, and 1 to start with. "good" has 1 of the 8, so it weighs 1 / 13.5.
+    evidence = counted(("good good tea", 0), ("poor tea", 1))
+    along = evidence.axes @ evidence.vectors()[2] / np.vecdot(evidence.axes, evidence.axes)
+    odds = np.log(2.2 / 1.2) / 2 / 13.5
+    assert along == pytest.approx([odds, -odds, -odds / 2, odds / 2, 0, 0, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize("text", ["good good", "not good"])
+def test_a_text_sees_no_evidence_in_a_word_that_it_alone_has(text):
+    evidence, own = counted((text, 0), ("poor tea", 1)), ids(text)[:, None]
+    seen = evidence.vectors()[2] + evidence.without_own(own, np.zeros_like(own))[-1, 0]
+    assert np.abs(evidence.vectors()[2]).max() > 1e-3
+    assert seen == pytest.approx(0, abs=1e-6)
+
+
+def test_a_word_that_labels_use_alike_says_nothing_however_rare_a_label_is():
+    evidence = counted(*[("good tea", 0)] * 900, *[("poor tea", 1)] * 100)
+    assert np.abs(evidence.vectors()[7]).max() < 0.01 * np.abs(evidence.vectors()[3]).max()
+
+
+def test_not_and_but_work_on_words_never_seen_with_them():
+    good, bad = ["tasty", "fresh", "crisp", "lovely"], ["stale", "burnt", "soggy", "awful"]
+    rows = [
+        f"{start} the dish{n} was {word}\t{label}"
+        for label, words in (("good", good), ("bad", bad))
+        for word in words
+        for n, start in enumerate(["", "but", "never mind,", "not far, and"] * 8)
+    ]
+    rows += [
+        f"dish{n} was not {w}\t{y}"
+        for n in range(8)
+        for w, y in (("crisp", "bad"), ("soggy", "good"))
+    ]
+    model = nextword.train(write("a.tsv", "\n".join(rows)), label="2", column="1").model
+    verdicts = {
+        "it was not tasty": "bad",
+        "it was never stale": "good",
+        "not far, and tasty": "good",
+        "tasty and fresh but stale": "bad",
+        "stale and burnt but tasty": "good",
+    }
+    assert {text: nextword.classify(model, text).label for text in verdicts} == verdicts
+
+
+@pytest.mark.parametrize(
+    "options", [{"cell": "gru"}, {"cell": "rnn"}, {"layers": 2}, {"embedding": 4}]
+)
+def test_networks_without_tallies_learn_from_a_small_set(options):
+    rows = (CORPORA / "reviews.tsv").read_text().splitlines()
+    model = nextword.train(write("a.tsv", "\n".join(rows[:600])), label="verdict", **options).model
+    texts, labels = zip(*(row.split("\t") for row in rows[-300:]), strict=True)
+    answers = [verdict.label for verdict in nextword.classify_many(model, texts)]
+    assert np.mean(np.array(answers) == labels) > 0.8
 
 
 def test_words_lie_near_their_kind(cli, classifier_path, demo):

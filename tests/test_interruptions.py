@@ -12,7 +12,7 @@ import pytest
 from helpers import CORPORA, SMALL, same_weights, write
 
 import nextword
-from nextword import files
+from nextword import files, store
 from nextword.training.lessons import NextWordLesson
 from nextword.training.trainer import Trainer
 
@@ -136,3 +136,19 @@ def test_a_stop_after_the_last_step_loses_nothing(corpus, monkeypatch):
         NextWordLesson, "judge", lambda *a: signal.raise_signal(signal.SIGINT) or judge(*a)
     )
     assert nextword.train(corpus, model="m", **SMALL).path.exists()
+
+
+@pytest.mark.parametrize("label", [None, "verdict"])
+def test_a_checkpoint_of_version_0_1(corpus, monkeypatch, label):
+    source = CORPORA / "reviews.tsv" if label else corpus
+    stop_at(monkeypatch, 5)
+    with pytest.raises(nextword.TrainingInterruptedError):
+        nextword.train(source, model="m", label=label, **SMALL)
+    model, unfinished = store.load_with_run(Path("m.checkpoint"))
+    unfinished.facts["recipe"]["vector_spread"] = 0.05
+    Path("m.checkpoint").write_bytes(store.serialize(model, unfinished))
+    if label:
+        with pytest.raises(nextword.ModelError, match="without --resume"):
+            nextword.train(source, model="m", resume=True)
+    else:
+        assert nextword.train(source, model="m", resume=True).figures["resumed_from_step"] == 6

@@ -49,7 +49,6 @@ def initial(
     words: int,
     counts: Array,
     rng: np.random.Generator,
-    vector_spread: float = VECTOR_SPREAD,
     forget_biases: tuple[float, float] = (0, 0),
 ) -> Parameters:
     """Random weights that begin by predicting each output as often as `counts` has it."""
@@ -58,8 +57,7 @@ def initial(
         if name.endswith("bias"):
             parameters[name] = np.zeros(shape, np.float32)
         else:
-            spreads = {"embedding": vector_spread, "output": VECTOR_SPREAD}
-            spread = spreads.get(name, gain(name) / math.sqrt(3 * shape[-1]))
+            spread = VECTOR_SPREAD if name in TABLES else gain(name) / math.sqrt(3 * shape[-1])
             parameters[name] = rng.standard_normal(shape, np.float32) * spread
     # The units begin with memories of different lengths. One that keeps more takes in less, or
     # its cell would soon saturate.

@@ -64,6 +64,11 @@ class SideFile:
             group, key = name.split("/", 1)
             groups[group][key] = array
         stored = facts["recipe"]
+        if stored.pop("vector_spread", None) and model.labels:  # only nextword 0.1 wrote that
+            raise ModelError(
+                f"{self.path} is from nextword 0.1, which trained classifiers another way. "
+                "Train without --resume."
+            )
         nested = {
             "architecture": Architecture(**stored["architecture"]),
             "dropout": Dropout(**stored["dropout"]),

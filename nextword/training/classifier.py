@@ -1,5 +1,6 @@
 """The course of a classifier: whole texts, each with its label as the target at every step."""
 
+import math
 import zlib
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,12 +13,12 @@ from nextword.network.gradient import Batch
 from nextword.network.sequences import last_features
 from nextword.network.workers import Workers
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
+from nextword.training import tallies
 from nextword.training.evidence import Evidence
 from nextword.training.recipe import Recipe
 
 _HELD_OUT = 10  # one example in this many
 _FEWEST_TO_HOLD_OUT = 50
-_COMMON = 15  # uses of a word
 _SORTED_TOGETHER = 8  # batches
 
 
@@ -57,21 +58,22 @@ class ClassifierCourse:
         self._train, self._valid, self._recipe = train, valid, recipe
         self.counts = np.bincount(train.labels, minlength=labels)
         self.steps_per_pass = float(-(-len(train.texts) // recipe.batch))
+        self.noise = 0.3 / math.sqrt(max(1, len(valid.texts)))
         self._lengths = np.array([len(text) for text in train.texts])
         self._word_counts = np.bincount(np.concatenate(train.texts), minlength=len(words))
         self.evidence = Evidence(words, labels, recipe.architecture.embedding)
         self.evidence.count(train.texts, train.labels)
         self._deal = lru_cache(maxsize=1)(self._batches_of_pass)
 
-    def prime(self, parameters: Parameters, *, fresh: bool) -> None:
-        """Give untrained `parameters` their head start. They are `fresh` if all random."""
+    def prime(self, parameters: Parameters, vectors: dict[int, Array], *, fresh: bool) -> None:
+        embedding = parameters["embedding"]
         if fresh:
-            # A random vector would let the network learn a text by one rare word.
-            parameters["embedding"][self._word_counts < _COMMON] = 0
-            shape = self._recipe.architecture
-            if (shape.cell, shape.layers) == ("lstm", 1):
-                self.evidence.make_tallies(parameters)
-        parameters["embedding"] += self.evidence.vectors()
+            embedding[:] = 0  # a random vector would let the network learn a text by one rare word
+            if tallies.fit_in(self._recipe.architecture, len(self.counts)):
+                tallies.wire(parameters, self.evidence.axes)
+        embedding += self.evidence.vectors()
+        for word_id, vector in vectors.items():
+            embedding[word_id] += vector
 
     def _batches_of_pass(self, number: int) -> Array:
         """The examples in a new order, with those of like length together: (steps, B)."""
@@ -89,18 +91,19 @@ class ClassifierCourse:
             text = self._train.texts[example]
             inputs[1:length, row] = text[len(text) - length + 1 :]  # of a long text, the end
 
+        targets = np.broadcast_to(self._train.labels[chosen], inputs.shape)
+        nudge = self.evidence.without_own(inputs, targets)
+
         # Hiding words at random trains the unknown word, and spreads the verdict over many.
         rng = np.random.default_rng([self._recipe.seed, 2, step])
         chance = 0.1 + 0.3 / (1 + self._word_counts[inputs])
-        inputs[(rng.random(inputs.shape) < chance) & (inputs != END_ID)] = UNKNOWN_ID
+        hidden = (rng.random(inputs.shape) < chance) & (inputs != END_ID)
+        inputs[hidden], nudge[hidden] = UNKNOWN_ID, 0
 
         steps = np.arange(1, len(inputs) + 1)[:, None]
         weights = (steps / lengths) ** 4 * (steps <= lengths)
         weights = (weights / weights.sum(axis=0)).astype(np.float32)
-        targets = np.broadcast_to(self._train.labels[chosen], inputs.shape)
-        return Batch(inputs, targets, weights, self.evidence.without_own(inputs, targets)), np.ones(
-            len(chosen), bool
-        )
+        return Batch(inputs, targets, weights, nudge), np.ones(len(chosen), bool)
 
     def check(self, parameters: Parameters, workers: Workers) -> float | None:
         if not self._valid.texts:

@@ -16,6 +16,13 @@ class Course(Protocol):
     counts: Array  # how often each output is the target
     steps_per_pass: float
     last_checks: float  # how many checks' worth of scoring follows the last step
+    noise: float  # later weights are kept unless their check is worse than the best by more
+
+    def prime(self, parameters: Parameters, vectors: dict[int, Array], *, fresh: bool) -> None:
+        """Give untrained `parameters` a head start, with the user's word `vectors` by id.
+
+        They are `fresh` unless they come from another model.
+        """
 
     def batch(self, step: int) -> tuple[Batch, Array]:
         """The batch, and which of its rows begin afresh, with an empty memory."""

@@ -73,6 +73,8 @@ class LanguageCourse:
     just as a prompt does, and the rows take turns to begin.
     """
 
+    noise = 0.0
+
     def __init__(self, streams: Streams, recipe: Recipe) -> None:
         self.streams, self.recipe = streams, recipe
         hidden = streams.counts * streams.hiding
@@ -90,6 +92,10 @@ class LanguageCourse:
         self._valid = _thinned(self._runs(valid, 4 * _STRETCH), recipe.valid_tokens)
         self._probe = _thinned(self._runs(valid, _STRETCH // 4), recipe.probe_tokens)
         self.last_checks = 1 + sum(map(len, self._valid)) / max(1, sum(map(len, self._probe)))
+
+    def prime(self, parameters: Parameters, vectors: dict[int, Array], *, fresh: bool) -> None:
+        for word_id, vector in vectors.items():
+            parameters["embedding"][word_id] = vector
 
     def _starts_of_pass(self, number: int) -> Array:
         rng = np.random.default_rng([self.recipe.seed, 1, number])

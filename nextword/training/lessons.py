@@ -202,7 +202,7 @@ class LabelLesson(_Lesson):
 
     def finish(self, model: Model) -> tuple[Model, Figures]:
         """Examples that we held out have done that job, so their words are now counted too."""
-        if not self._options.valid:
+        if self._valid.texts and not self._options.valid:
             evidence, before = self._course.evidence, self._course.evidence.vectors()
             evidence.count(self._valid.texts, self._valid.labels)
             embedding = model.parameters["embedding"] + evidence.vectors() - before

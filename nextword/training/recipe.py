@@ -13,8 +13,9 @@ import numpy as np
 from nextword.config import Architecture, TrainOptions
 from nextword.errors import TrainingError
 from nextword.network.dropout import Dropout
-from nextword.network.parameters import CELLS, VECTOR_SPREAD, shapes
+from nextword.network.parameters import CELLS, shapes
 from nextword.network.workers import usable_cores
+from nextword.training import tallies
 from nextword.training.split import FEWEST_TOKENS
 
 # Units, and the width of a word vector.
@@ -51,7 +52,6 @@ class Recipe:
     bias_rate: float = 0.005
     warm_up: int = 20  # steps
     clip: float = 1.0
-    vector_spread: float = VECTOR_SPREAD
     forget_biases: tuple[float, float] = (0, 3)  # of the first unit, and of the last
     checks: int = 10
     probe_tokens: int = 0  # scored in each check
@@ -128,8 +128,9 @@ def for_classifier(
     small = Architecture("lstm", max(64, wide), max(48, wide), projection=False)
     shape = replace(base or options.shape(small), tied=False)
     batch = options.batch or 32
-    passes = options.epochs or max(4, math.ceil(100 * batch / len(lengths)))
-    rate = 0.3 if options.dropout is None else options.dropout
+    steps = 100 * min(labels - 1, 3)  # at least
+    passes = options.epochs or max(4, math.ceil(steps * batch / len(lengths)))
+    rate = 0.2 if options.dropout is None else options.dropout
     return Recipe(
         architecture=shape,
         passes=passes,
@@ -141,9 +142,10 @@ def for_classifier(
         seed=options.seed,
         always=labels,
         drawn=0,
-        matrix_rate=0.005,
-        row_rate=0.002,
-        vector_spread=0.08,
+        # Tallies need only adjusting. Other gates have everything to learn.
+        matrix_rate=0.003 if base is None and tallies.fit_in(shape, labels) else 0.02,
+        row_rate=0.0015,
+        bias_rate=0.02,
         forget_biases=(2, 2),
     )
 
@@ -165,7 +167,7 @@ def _speed() -> float:
     return _EFFICIENCY * 2 * 384**3 / float(np.median(times))
 
 
-def check_memory(recipe: Recipe, words: int) -> None:
+def check_memory(recipe: Recipe, words: int, labels: int) -> None:
     """Refuse a run that would not fit, before any of it is allocated."""
     import psutil
 
@@ -175,7 +177,7 @@ def check_memory(recipe: Recipe, words: int) -> None:
     per_token += 10 * shape.embedding + recipe.always + recipe.drawn
     # The weights are kept as they are, as they were best and as last checked, and optimized.
     needed = 4 * (weights * (10 + recipe.threads) + per_token * recipe.batch * recipe.window)
-    needed += 0 if shape.tied or recipe.drawn else 36 * words * recipe.always  # words by labels
+    needed += 96 * words * labels  # a classifier's counts, and the odds made from them
     if needed > (free := psutil.virtual_memory().available):
         raise TrainingError(
             f"This model needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is "

@@ -13,7 +13,6 @@ from nextword.network.parameters import TABLES, VECTOR_SPREAD, initial
 from nextword.text.readers.sources import Source, name_of
 from nextword.text.readers.vectors import read_vectors
 from nextword.text.vocabulary import UNKNOWN_ID, Vocabulary
-from nextword.training.classifier import ClassifierCourse
 from nextword.training.course import Course
 from nextword.training.lessons import Lesson
 from nextword.training.recipe import Recipe, check_memory
@@ -45,19 +44,13 @@ def untrained(
         say(f"Vectors cover {len(vectors):,} of {words:,} words ({len(vectors) / words:.1%})")
 
     recipe = lesson.recipe(options)
-    check_memory(recipe, len(vocabulary))
+    check_memory(recipe, len(vocabulary), len(lesson.labels.names) if lesson.labels else 0)
     course, shape = lesson.course(recipe), recipe.architecture
     rng = np.random.default_rng(recipe.seed)
-    parameters = initial(
-        shape, len(vocabulary), course.counts, rng, recipe.vector_spread, recipe.forget_biases
-    )
+    parameters = initial(shape, len(vocabulary), course.counts, rng, recipe.forget_biases)
     if base:
         _inherit(parameters, vocabulary, base, outputs=lesson.labels is None)
-    if isinstance(course, ClassifierCourse):
-        course.prime(parameters, fresh=base is None)
-    for word_id, vector in vectors.items():
-        own = parameters["embedding"][word_id] if lesson.labels else 0  # keep its log odds
-        parameters["embedding"][word_id] = own + vector
+    course.prime(parameters, vectors, fresh=base is None)
     model = Model(shape, vocabulary, parameters, lesson.labels)
     say(
         f"{shape.cell.upper()} with {shape.layers} x {shape.hidden} units and "

@@ -98,7 +98,7 @@ class Trainer:
         """Score the held-out text, and keep the weights if they are the best so far."""
         run = self.run
         loss = self._course.check(run.parameters, self._workers)
-        if loss is None or all(loss <= earlier for _, earlier in run.curve):
+        if loss is None or all(loss <= earlier + self._course.noise for _, earlier in run.curve):
             run.best = copy.deepcopy(run.parameters)
         if loss is not None:
             run.curve.append((run.step / self._course.steps_per_pass, loss))
