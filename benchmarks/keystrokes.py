@@ -14,11 +14,16 @@ from nextword.tasks.keystrokes import savings
 from nextword.text.readers import Reading, read
 from nextword.text.tokenizer import Tokenizer
 
-OTHERS = {"lectures": "lectures", "kafka": "languages/de_verwandlung.latin1.txt"}
+OTHERS = {
+    "moby": "books/moby_dick.txt",
+    "shakespeare": "books/shakespeare.txt",
+    "kafka": "languages/de_verwandlung.latin1.txt",
+    "lectures": "lectures",
+}
 
 
 def texts(data, name):
-    """Training text and typed text. Of a whole work, up to 2,000 from nine tenths in are typed."""
+    """Training text and typed text. Of a whole work, up to 2,000 words from nine tenths in are typed."""
     if name not in OTHERS:
         return (
             (data / "typing" / f"{name}.{part}.txt").read_text("utf-8")

@@ -14,11 +14,13 @@ from nextword.text.vocabulary import END_ID, Vocabulary
 
 @dataclass(frozen=True)
 class Recall:
-    """How typing mixes recent words into the network's prediction. See network/cache.py."""
+    """What typing adds to the network's prediction. See network/cache.py and text/forms.py."""
 
     similar: float = 0.08  # the share of words that followed a similar hidden state
     recent: float = 0.02  # the share of all recent words alike
     sharpness: float = 10.0
+    following: float = 0.05  # the most for the words that followed the same token
+    guesses: bool = False  # off unless it is known that no word was left out on purpose
 
 
 @dataclass(frozen=True)

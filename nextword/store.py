@@ -24,7 +24,7 @@ from nextword.network.parameters import shapes
 from nextword.text.tokenizer import END, UNKNOWN, Tokenizer
 from nextword.text.vocabulary import Vocabulary
 
-FORMAT = 1
+FORMAT = 2
 MARK = b'{"__metadata__":{"nextword":'
 _RUN = "run/"
 

@@ -56,6 +56,7 @@ def start_endless(corpus):
         (signal.SIGINT, {"threads": 1}),
         (signal.SIGTERM, {"threads": 2, "dropout": 0.2, "cell": "gru", "layers": 2}),
         (signal.SIGINT, {"label": "verdict"}),
+        (signal.SIGINT, {"threads": 2, "epochs": 8}),  # with families
     ],
 )
 def test_a_resumed_run_equals_an_unbroken_one(corpus, monkeypatch, number, options):

@@ -27,15 +27,17 @@ def test_save_then_load_is_exact(seed):
     )
 
 
-def test_a_model_of_format_1_opens_whole():
-    """Every release must pass this test with this very file."""
-    model = nextword.load(ROOT / "tests" / "data" / "format-1.safetensors")
-    expected = json.loads((ROOT / "tests" / "data" / "format-1.json").read_text("utf-8"))
+@pytest.mark.parametrize("number", range(1, store.FORMAT + 1))
+def test_a_model_of_each_format_opens_whole(number):
+    """Every release must pass this test with these very files."""
+    model = nextword.load(ROOT / "tests" / "data" / f"format-{number}.safetensors")
+    expected = json.loads((ROOT / "tests" / "data" / f"format-{number}.json").read_text("utf-8"))
     assert nextword.describe(model).to_dict() == expected["info"]
     result = nextword.predict(model, expected["text"])
     assert {s.word: s.probability for s in result.suggestions} == pytest.approx(
         expected["words"], abs=1e-5
     )
+    assert model.recall.guesses == (number > 1)
 
 
 def test_any_cut_or_changed_byte_is_noticed():

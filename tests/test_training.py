@@ -12,6 +12,7 @@ import nextword
 from nextword.config import TrainOptions
 from nextword.text.vocabulary import UNKNOWN_ID
 from nextword.training import kneser_ney, recipe, split
+from nextword.training.families import Families
 from nextword.training.language import LanguageCourse, Streams
 from nextword.training.share import Share
 
@@ -70,7 +71,7 @@ def test_rows_carry_on_through_the_text_and_a_pass_covers_it():
     ids = np.tile(np.arange(2, 5002, dtype=np.int32), 2)
     streams = Streams(ids, ids[:0], np.zeros(5002, bool), np.array([1]))
     options = TrainOptions(batch=8, window=10, epochs=1)
-    course = LanguageCourse(streams, recipe.for_next_word(options, len(ids), 5002, None))
+    course = LanguageCourse(streams, [], recipe.for_next_word(options, len(ids), 5002, None))
     batches = [course.batch(step) for step in range(125)]
     for (before, _), (batch, afresh) in pairwise(batches):
         assert np.array_equal(batch.inputs[1:], batch.targets[:-1])
@@ -171,3 +172,28 @@ def test_a_word_that_matters_only_later_is_not_faded_away():
     size = {"hidden": 32, "embedding": 16, "window": 48, "batch": 16, "dropout": 0}
     model = nextword.train(write("a.txt", "\n".join(lines)), epochs=8, **size).model
     assert {c: nextword.predict(model, prompt(c, 30)).suggestions[0].word for c in pairs} == pairs
+
+
+def test_families_worked_by_hand():
+    words = ["<unk>", "\n", "jumped", "jumps", "red", "cat"]
+    families = Families.among(words, np.zeros(6), 0.3**0.8, 4)  # each share is then 1
+    moves, sums = np.eye(6, dtype=np.float32), np.empty((len(families.shares), 6), np.float32)
+    families.gather(moves, slice(None), sums)
+    # "jumped" and "jumps" share "jump-"; "jumped" and "red" share "-d".
+    assert families.spread(sums, slice(2, None))[:, 2:] == pytest.approx(
+        np.array([[2, 1, 1, 0], [1, 1, 0, 0], [1, 0, 1, 0], [0, 0, 0, 0]])
+    )
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_word_seen_once_takes_after_its_family(threads):
+    rng = np.random.default_rng(0)
+    stems = ["".join(rng.choice(list("abcdefghiklmnop"), 6)) for _ in range(1200)]
+    lines = [f"we are {s}ing" if n % 2 else f"two big {s}s" for n, s in enumerate(stems)]
+    options = {"hidden": 16, "embedding": 16, "epochs": 10, "threads": threads}
+    model = nextword.train(write("a.txt", "\n".join(lines)), **options).model
+    chances = {
+        s.word: s.probability for s in nextword.predict(model, "we are", top=9999).suggestions
+    }
+    # This holds for the held-out words too, which training never met.
+    assert min(chances[f"{s}ing"] for s in stems[1::2]) > max(chances[f"{s}s"] for s in stems[::2])

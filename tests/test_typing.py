@@ -11,9 +11,14 @@ from helpers import NEXTWORD, PROMPT, write
 
 import nextword
 from nextword import config
+from nextword.model import Model, Recall
 from nextword.network import cache, encoder
+from nextword.network.parameters import initial
 from nextword.tasks import autocomplete, serve
 from nextword.tasks.keystrokes import savings
+from nextword.text.forms import Forms
+from nextword.text.tokenizer import Tokenizer
+from nextword.text.vocabulary import Vocabulary
 
 
 def offer(typing, text):
@@ -30,6 +35,7 @@ def test_any_edits_give_the_answers_of_a_fresh_start(demo, seed, monkeypatch):
         " India ",
         " Zork ",
         " zo",
+        " wal",
         "555 123 ",
         "a@b.org",
         "é",
@@ -74,8 +80,88 @@ def test_the_mixture_is_a_distribution(demo):
 def test_the_cache_gets_weight_only_where_it_helps():
     rng = np.random.default_rng(0)
     words, states = rng.integers(20, size=400), rng.normal(size=(20, 30)).astype(np.float32)
-    assert cache.fit(states[words], words, np.full(400, 0.01))[0] > 0.9
-    assert sum(cache.fit(states[words], np.arange(400), np.full(400, 0.01))[:2]) < 0.02
+    assert cache.fit(states[words], words, np.full(400, 0.01))["similar"] > 0.9
+    never_again = cache.fit(states[words], np.arange(400), np.full(400, 0.01))
+    assert never_again["similar"] + never_again["recent"] < 0.02
+    in_turn = cache.fit(states[words], np.arange(400) % 25, np.full(400, 0.01))
+    assert in_turn["following"] > 0.9
+
+
+def test_what_followed_a_new_word_follows_it_again(demo):
+    text = "Zork Blee met Quib Snarl. I saw Zork Blee. We saw Quib Snarl. They like "
+    for first, second in [("Zork", "Blee"), ("Quib", "Snarl")]:
+        found = nextword.Autocomplete(demo).suggest(f"{text}{first} ", 300)
+        assert next(s.word for s in found if s.word in ("Blee", "Snarl")) == second
+
+
+def unigram(words, **recall):
+    """A model that ignores the context, and has `words` in this order of probability."""
+    vocabulary = Vocabulary(["<unk>", "\n", *words], Tokenizer())
+    shape, counts = config.Architecture("lstm", 2, 2), 1000 - np.arange(len(vocabulary))
+    weights = initial(shape, len(vocabulary), counts, np.random.default_rng(0))
+    weights["embedding"][:] = 0
+    return Model(shape, vocabulary, weights, recall=Recall(0, 0, following=0, **recall))
+
+
+def offered(model, text, top, **options):
+    return [s.word for s in nextword.Autocomplete(model).suggest(text, top, **options)]
+
+
+def test_passed_over_words_give_way_but_the_likeliest_stays():
+    model = unigram(["that", "the", "this", "they", "then", "thus"])
+    assert (
+        offered(model, "so ", 3)
+        == offered(model, "so t", 3, repeat=True)
+        == ["that", "the", "this"]
+    )
+    assert offered(model, "so t", 3) == ["that", "they", "then"]
+    assert offered(model, "so th", 3) == ["that", "the", "thus"]
+    assert offered(model, "so the", 3) == ["the", "they", "then"]
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("We saw M", "Mary"),
+        ("We saw m", "many"),
+        ("We saw. M", "Many"),
+        ("We saw MA", "MANY"),
+        ("We saw b", "big"),
+        ("we saw b", "Bob"),  # this writer uses no capitals
+    ],
+)
+def test_a_typed_capital_counts_where_it_is_the_words_own(text, first):
+    assert offered(unigram(["many", "Mary", "Bob", "big"]), text, 1) == [first]
+
+
+VERBS = ["walk", "walked", "walking", "talk", "talked", "talking", "cook", "cooked", "cooking", "jump"]
+
+
+def test_forms_worked_by_hand():
+    # Of the 10 words, 3 take "ed": (3 - 1) / (10 + 4). The one in "p" does not: 4 / (1 + 4) of it.
+    assert Forms(VERBS).starting_with("jumpe", []) == pytest.approx({"jumped": 2 / 14 * 4 / 5})
+
+
+def test_an_unseen_form_is_guessed_and_marked(cli):
+    nextword.save(unigram(VERBS, guesses=True))
+    answer = cli("serve", stdin='{"text": "Jum"}').json["suggestions"]
+    assert [(s["word"], s.get("guess")) for s in answer] == [
+        ("Jump", None),
+        ("Jumped", True),
+        ("Jumping", True),
+    ]
+    assert offered(unigram(VERBS), "Jum", 5) == ["Jump"]
+
+
+@pytest.mark.parametrize("leaving_out", [{"exclude": ["jumped"]}, {"min_count": 2}])
+def test_a_word_that_was_left_out_is_never_guessed(leaving_out):
+    text, tiny = write("a.txt", " ".join(VERBS * 2)), {"hidden": 4, "embedding": 4, "epochs": 1}
+    assert "jumped" in offered(nextword.train(text, **tiny).model, "we jumpe", 5)
+    secret = write("b.txt", " ".join([*VERBS * 2, "jumped"]))
+    assert not offered(
+        nextword.train(secret, model="m", **tiny, **leaving_out).model, "we jumpe", 5
+    )
+    assert not offered(nextword.train(text, start_from="m", epochs=1).model, "we jumpe", 5)
 
 
 def test_keystrokes_worked_by_hand():

@@ -2,6 +2,7 @@
 
 Each recent word is stored with the hidden state that came before it. A word is likely again when
 the hidden state now resembles that one. It needs no training, so it works for brand-new words.
+All of those look alike to the network, so the words that followed this very token count too.
 """
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from nextword.network.arrays import Array
 
 _SHARPNESSES = (3.0, 6.0, 10.0, 15.0, 22.0, 32.0)
+_DOUBT = 2  # uses of a token, after which the words that followed it get half of their share
 
 
 def keys(hidden: Array) -> Array:
@@ -24,8 +26,17 @@ def attention(cosines: Array, sharpness: float) -> Array:
     return weights
 
 
-def fit(hidden: Array, words: Array, network: Array) -> tuple[float, float, float]:
-    """The mixture that predicts a held-out text best: the two caches' shares, and the sharpness.
+def following(same_before: Array) -> Array:
+    """How much each stored word counts for having followed the present token, along the last axis.
+
+    The sum is under 1, and 0 if there is none. The rest goes to the network.
+    """
+    weights: Array = same_before / (same_before.sum(axis=-1, keepdims=True) + _DOUBT)
+    return weights
+
+
+def fit(hidden: Array, words: Array, network: Array) -> dict[str, float]:
+    """The mixture that predicts a held-out text best: the three shares, and the sharpness.
 
     `hidden` (N, H) is the state before each of `words`, and `network` the probability that the
     network alone gave it.
@@ -33,16 +44,19 @@ def fit(hidden: Array, words: Array, network: Array) -> tuple[float, float, floa
     unit = keys(hidden)
     earlier = np.tri(len(words), k=-1, dtype=bool)[1:]
     cosines = np.where(earlier, unit[1:] @ unit.T, -np.inf)
-    same = ((words[1:, None] == words) & earlier).astype(np.float32)
+    same = (words[1:, None] == words) & earlier
     recent = same.sum(axis=1) / np.arange(1, len(words))
+    after = following((words[:-1, None] == np.append(words.max() + 1, words[:-1])) & earlier)
+    followed = np.vecdot(after, same) + (1 - after.sum(axis=1)) * network[1:]
 
     fits = []
     for sharpness in _SHARPNESSES:
-        parts = np.stack([np.vecdot(attention(cosines, sharpness), same), recent, network[1:]])
-        shares = np.full(3, 1 / 3)
+        similar = np.vecdot(attention(cosines, sharpness), same)
+        parts = np.stack([similar, recent, followed, network[1:]])
+        shares = np.full(4, 1 / 4)
         for _ in range(50):  # expectation-maximization, with one count each so that none dies out
             credit = (shares[:, None] * parts / (shares @ parts + 1e-30)).sum(axis=1) + 1
             shares = credit / credit.sum()
         likelihood = np.log(shares @ parts + 1e-30).sum()
-        fits.append((likelihood, float(shares[0]), float(shares[1]), sharpness))
-    return max(fits)[1:]
+        fits.append((likelihood, sharpness, *shares[:3].tolist()))
+    return dict(zip(("sharpness", "similar", "recent", "following"), max(fits)[1:], strict=True))

@@ -81,6 +81,7 @@ def row_rmsprop(
 
     Alone, that would move a rare word as far as a frequent one, and it would overfit. So every
     row's squared size is raised by `damping` times the median of the first `common` rows'.
+    Afterwards `gradient` holds what was subtracted from each row.
     """
     if not memory:
         memory["square"] = np.zeros(len(table), table.dtype)

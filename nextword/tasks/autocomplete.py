@@ -11,7 +11,8 @@ from nextword.network import cache, encoder, softmax
 from nextword.network.arrays import Array
 from nextword.network.cell import Values
 from nextword.network.parameters import CELLS
-from nextword.tasks.suggest import Suggestion, completions, dressed
+from nextword.tasks.offers import NewWord, Offers
+from nextword.tasks.suggest import Suggestion
 from nextword.text.tokenizer import END, is_word
 from nextword.text.vocabulary import UNKNOWN_ID
 
@@ -43,28 +44,24 @@ class Autocomplete:
         self._ids: list[int] = []
         self._states: list[encoder.State] = []
         self._keys = np.empty((0, model.architecture.hidden), np.float32)
-        self._new: dict[str, tuple[int, int, str]] = {}  # id, first position, form; by folded word
+        self._new: dict[str, NewWord] = {}  # by folded word
         self._probabilities = np.empty(0)
         self._read([END], 0)
+        self._offers = Offers(model, self._probabilities, self._new, "")
+        if model.recall.guesses:
+            _ = model.vocabulary.forms  # now, so that no key waits for it
 
-    def suggest(self, text: str, top: int = TOP) -> list[Suggestion]:
-        """Given all the text so far, the next words; or the completions of an unfinished one."""
+    def suggest(self, text: str, top: int = TOP, *, repeat: bool = False) -> list[Suggestion]:
+        """Given all the text so far, the next words; or the completions of an unfinished one.
+
+        Words that were on offer for its earlier letters give way to others, unless `repeat`.
+        """
         check_range("top", top, 1)
-        vocabulary = self._model.vocabulary
         before, typed = self._tokenizer.cut_unfinished(text[window_start(len(text)) :])
-        self._catch_up(before)
-
-        key = self._tokenizer.fold(typed)
-        new = {n: form for word, (n, _, form) in self._new.items() if word.startswith(key)}
-        fitting = np.concatenate([vocabulary.starting_with(key), np.fromiter(new, int, len(new))])
-        typed_id = self._new[key][0] if key in self._new else vocabulary.ids.get(key)
-        return [
-            Suggestion(
-                dressed(self._tokenizer, new.get(i) or vocabulary.words[i], before, typed),
-                float(self._probabilities[i]),
-            )
-            for i in completions(self._probabilities, fitting, typed_id, top).tolist()
-        ]
+        if before != self._text:
+            self._catch_up(before)
+            self._offers = Offers(self._model, self._probabilities, self._new, before)
+        return self._offers.after(typed, top, repeat=repeat)
 
     def last_step(self) -> tuple[str, Values]:
         """The last finished token, and the top layer's gates as it was read."""
@@ -75,8 +72,6 @@ class Autocomplete:
 
     def _catch_up(self, text: str) -> None:
         """Go back to where `text` differs from the last one, and read on from there."""
-        if text == self._text:
-            return
         old = self._text
         same = bisect_left(range(len(old)), True, key=lambda n: not text.startswith(old[: n + 1]))
         del self._marks[max(1, bisect_right(self._marks, (same, 0))) :]
@@ -102,7 +97,7 @@ class Autocomplete:
         if not tokens:  # only the prediction is needed: take the last step again
             tokens, kept = self._tokens[kept - 1 : kept], kept - 1
         del self._tokens[kept:], self._ids[kept:], self._states[kept:]
-        while self._new and next(reversed(self._new.values()))[1] >= kept:
+        while self._new and next(reversed(self._new.values())).position >= kept:
             self._new.popitem()
         for token in tokens:
             self._ids.append(self._identify(token))
@@ -134,16 +129,18 @@ class Autocomplete:
             or len(key) > LIMITS.word_characters
         ):
             return UNKNOWN_ID
-        entry = (len(vocabulary) + len(self._new), len(self._tokens), token)
-        return self._new.setdefault(key, entry)[0]
+        entry = NewWord(len(vocabulary) + len(self._new), token, len(self._tokens))
+        return self._new.setdefault(key, entry).id
 
     def _mixture(self, features: Array) -> Array:
         model, recall, count = self._model, self._model.recall, len(self._ids) - 1
         network = softmax.probabilities(model.parameters, features)
         if not count:
             return network
+        ids = np.array(self._ids)
         similar = cache.attention(self._keys[:count] @ self._keys[count], recall.sharpness)
         weights = recall.similar * similar + recall.recent / count
-        mixed: Array = np.bincount(self._ids[1:], weights, len(network) + len(self._new))
-        mixed[: len(network)] += (1 - recall.similar - recall.recent) * network
+        weights += recall.following * cache.following(ids[:-1] == ids[-1])
+        mixed: Array = np.bincount(ids[1:], weights, len(network) + len(self._new))
+        mixed[: len(network)] += (1 - weights.sum()) * network
         return mixed

@@ -11,7 +11,7 @@ from nextword.network import softmax
 from nextword.network.arrays import Array
 from nextword.network.sequences import last_features
 from nextword.record import Record
-from nextword.tasks.suggest import Suggestion, completions, dressed
+from nextword.tasks.suggest import Suggestion, dressed, largest, longer_first
 
 _AT_ONCE = 256  # prompts
 
@@ -54,7 +54,8 @@ def suggest(
     """The likeliest words that begin with `typed`, as they would be written after `before`."""
     vocabulary = model.vocabulary
     key = vocabulary.tokenizer.fold(typed)
-    chosen = completions(probabilities, vocabulary.starting_with(key), vocabulary.ids.get(key), top)
+    fitting = longer_first(vocabulary.starting_with(key), vocabulary.ids.get(key), top)
+    chosen = fitting[largest(probabilities[fitting], top)]
     words = (dressed(vocabulary.tokenizer, vocabulary.words[i], before, typed) for i in chosen)
     return list(map(Suggestion, words, probabilities[chosen].tolist()))
 

@@ -24,17 +24,17 @@ def answers(model: Model, requests: IO[bytes]) -> Iterator[dict[str, Any]]:
                 yield {"error": f"The line is over {LIMITS.serve_bytes:,} bytes. Send less text."}
                 continue
             try:
-                text, top = _parse(line)
+                text, top, repeat = _parse(line)
             except InputError as error:
                 yield {"error": str(error)}
                 continue
             yield {
-                "suggestions": [vars(each) for each in typing.suggest(text, top)],
+                "suggestions": [vars(each) for each in typing.suggest(text, top, repeat=repeat)],
                 "replace": model.vocabulary.tokenizer.unfinished_length(text),
             }
 
 
-def _parse(line: bytes) -> tuple[str, int]:
+def _parse(line: bytes) -> tuple[str, int, bool]:
     try:
         request = json.loads(line)
     except (ValueError, RecursionError):
@@ -44,4 +44,4 @@ def _parse(line: bytes) -> tuple[str, int]:
     top = request.get("top", TOP)
     if type(top) is not int or not 1 <= top <= _MOST_SUGGESTIONS:
         raise InputError(f'"top" must be a whole number from 1 to {_MOST_SUGGESTIONS}.')
-    return request["text"], top
+    return request["text"], top, request.get("repeat") is True

@@ -24,11 +24,9 @@ def largest(values: Array, count: int) -> Array:
     return chosen[np.argsort(-values[chosen], kind="stable")[:count]]
 
 
-def completions(probabilities: Array, fitting: Array, typed_id: int | None, count: int) -> Array:
-    """The likeliest of the ids `fitting`. The word as typed gives way to longer ones."""
-    if typed_id is not None and len(fitting) > count:
-        fitting = fitting[fitting != typed_id]
-    chosen: Array = fitting[largest(probabilities[fitting], count)]
+def longer_first(fitting: Array, typed_id: int | None, count: int) -> Array:
+    """The ids `fitting`, without the word as typed if longer ones can fill `count` places."""
+    chosen: Array = fitting[fitting != typed_id] if typed_id and len(fitting) > count else fitting
     return chosen
 
 

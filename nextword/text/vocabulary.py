@@ -4,18 +4,22 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
 from nextword.config import LIMITS
+from nextword.text.forms import Forms
 from nextword.text.tokenizer import END, UNKNOWN, Tokenizer, is_word
 from nextword.text.writing import SENTENCE_ENDS, SENTENCE_START
 
 UNKNOWN_ID, END_ID = 0, 1
 Ids = NDArray[np.int32]
 _STEM = 5  # letters that two words must share to stand in for each other
+_FORM_WORDS = 15_000
+_SPELLED = regex.compile(r"\p{L}[\p{L}\p{M}']*")
 _BLOCK = 1 << 16  # characters handled at a time
 
 
@@ -56,6 +60,16 @@ class Vocabulary:
     @cached_property
     def suggestible(self) -> NDArray[np.bool_]:
         return np.array([is_word(word) for word in self.words])
+
+    @cached_property
+    def capitalized(self) -> NDArray[np.bool_]:
+        return np.array([word[0].isupper() for word in self.words])
+
+    @cached_property
+    def forms(self) -> Forms:
+        """How the commonest words change their endings. Only letters and apostrophes count."""
+        keys = islice(self.ids, _FORM_WORDS)
+        return Forms(key for key in keys if _SPELLED.fullmatch(key))
 
     def starting_with(self, key: str) -> Ids:
         """The ids of the suggestible words whose folded form begins with `key`."""

@@ -15,6 +15,7 @@ from nextword.network.workers import Workers
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 from nextword.training import tallies
 from nextword.training.evidence import Evidence
+from nextword.training.families import Families
 from nextword.training.recipe import Recipe
 
 _HELD_OUT = 10  # one example in this many
@@ -51,6 +52,7 @@ class ClassifierCourse:
     """
 
     last_checks = 2.0
+    families: Families | None = None
 
     def __init__(
         self, train: Labelled, valid: Labelled, words: list[str], labels: int, recipe: Recipe

@@ -5,6 +5,7 @@ from typing import Protocol
 from nextword.network.arrays import Array, Parameters
 from nextword.network.gradient import Batch
 from nextword.network.workers import Workers
+from nextword.training.families import Families
 
 
 class Course(Protocol):
@@ -14,6 +15,7 @@ class Course(Protocol):
     """
 
     counts: Array  # how often each output is the target
+    families: Families | None  # words that learn from each other
     steps_per_pass: float
     last_checks: float  # how many checks' worth of scoring follows the last step
     noise: float  # later weights are kept unless their check is worse than the best by more

@@ -11,6 +11,7 @@ from nextword.network.sequences import score_next
 from nextword.network.workers import Workers
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 from nextword.training import kneser_ney
+from nextword.training.families import Families
 from nextword.training.recipe import Recipe
 from nextword.training.split import sentence_starts
 
@@ -75,11 +76,14 @@ class LanguageCourse:
 
     noise = 0.0
 
-    def __init__(self, streams: Streams, recipe: Recipe) -> None:
+    def __init__(self, streams: Streams, words: list[str], recipe: Recipe) -> None:
         self.streams, self.recipe = streams, recipe
         hidden = streams.counts * streams.hiding
         self.counts = streams.counts - hidden
         self.counts[UNKNOWN_ID] += hidden.sum()
+        self.families = None
+        if recipe.kinship:
+            self.families = Families.among(words, self.counts, recipe.kinship, recipe.row_damping)
         self.steps_per_pass = len(streams.train) / (recipe.batch * recipe.window)
         self._windows = int(np.clip(self.steps_per_pass / 4, 1, max(1, _STRETCH // recipe.window)))
         self._length = self._windows * recipe.window

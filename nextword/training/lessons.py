@@ -106,7 +106,7 @@ class NextWordLesson(_Lesson):
         return recipe.for_next_word(options, len(self._streams.train), len(self.vocabulary), base)
 
     def course(self, chosen: Recipe) -> LanguageCourse:
-        self._course = LanguageCourse(self._streams, chosen)
+        self._course = LanguageCourse(self._streams, list(self.vocabulary.ids), chosen)
         return self._course
 
     def judge(self, model: Model, workers: Workers) -> Figures:
@@ -117,15 +117,17 @@ class NextWordLesson(_Lesson):
 
     def finish(self, model: Model) -> tuple[Model, Figures]:
         """What is no part of training the network: the baseline, and the cache's mixture."""
-        if not self._scored:
-            return model, {"baseline_perplexity": None}
-        baseline = self._streams.baseline_perplexity(self._scored[1])
-        return replace(model, recall=self._fit_recall(model)), {"baseline_perplexity": baseline}
+        baseline = self._streams.baseline_perplexity(self._scored[1]) if self._scored else None
+        # A guess could spell out a word that was left out, here or from the earlier model.
+        whole = not self._options.exclude and self._options.min_count == 1
+        guesses = whole and (self._base is None or self._base.recall.guesses)
+        recall = Recall(**self._fit_cache(model), guesses=guesses)
+        return replace(model, recall=recall), {"baseline_perplexity": baseline}
 
-    def _fit_recall(self, model: Model) -> Recall:
+    def _fit_cache(self, model: Model) -> dict[str, float]:
         words = self._streams.valid[:_RECALL_TOKENS].copy()
         if len(words) < 100:
-            return Recall()
+            return {}
         ids = self._streams.as_scored(words)
         trace = encoder.forward(
             model.architecture, model.parameters, np.append(END_ID, ids[:-1])[:, None]
@@ -138,7 +140,7 @@ class NextWordLesson(_Lesson):
         again = np.ones(len(words), bool)
         again[np.unique(words, return_index=True)[1]] = False
         network[again & (ids == UNKNOWN_ID)] = 0
-        return Recall(*cache.fit(trace.top[:, 0], words, network))
+        return cache.fit(trace.top[:, 0], words, network)
 
 
 class LabelLesson(_Lesson):

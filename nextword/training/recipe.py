@@ -21,9 +21,12 @@ from nextword.training.split import FEWEST_TOKENS
 # Units, and the width of a word vector.
 SIZES = [(64, 48), (96, 64), (128, 96), (192, 128), (256, 160), (320, 160), (384, 192),
          (512, 256), (640, 256), (768, 320), (1024, 384)]  # fmt: skip
-WORK_PER_TOKEN, MOST_WORK = 35e6, 18e12  # the default budget, in floating-point operations
+WORK_PER_TOKEN, MOST_WORK = 19e6, 18e12  # the default budget, in floating-point operations
+SHORT_RUN = 2.6e12  # up to this, a corpus gets half as much again
 MOST_PASSES = 60
 READS = 1.3  # a network should read this many tokens for each operation that one token costs it
+_REREADS, _REREAD_GAIN = 18, 1.6  # after this many passes, size is worth this much more
+_FEWEST_USES = 7  # of the mean word; with fewer, a larger network only overfits
 _OVERHEAD = 0.25e6  # what a token costs besides products, in operations of the same time
 _EFFICIENCY = 0.6  # of a core's matrix-product speed, over a whole step
 _ROWS_A_CORE = 16
@@ -49,6 +52,7 @@ class Recipe:
     row_rate: float = 0.05
     row_decay: float = 0.0
     row_damping: float = 4.0
+    kinship: float = 0.0  # how far a word follows its families
     bias_rate: float = 0.005
     warm_up: int = 20  # steps
     clip: float = 1.0
@@ -70,7 +74,10 @@ def for_next_word(
 ) -> Recipe:
     cores = options.threads or usable_cores()
     speed = _speed() * min(cores, usable_cores()) if options.time else 0
-    work = options.time * speed if options.time else min(WORK_PER_TOKEN * tokens, MOST_WORK)
+    usual = WORK_PER_TOKEN * tokens
+    default = min(max(usual, min(1.5 * usual, SHORT_RUN)), MOST_WORK)
+    work = options.time * speed if options.time else default
+    sparse = tokens < _FEWEST_USES * words
 
     def drawn(shape: Architecture) -> int:
         return max(Recipe.drawn, min(2 * shape.hidden, 1024))
@@ -78,12 +85,17 @@ def for_next_word(
     def cost(shape: Architecture) -> int:
         return operations(shape, min(words, Recipe.always + drawn(shape)))
 
-    def affordable(shape: Architecture) -> float:
-        return min(work / (cost(shape) + _OVERHEAD), MOST_PASSES * tokens)
+    def affordable(shape: Architecture, gain: float = 1) -> float:
+        reads = work / (cost(shape) + _OVERHEAD)
+        return min(
+            reads * (gain if reads >= _REREADS * tokens and not sparse else 1), MOST_PASSES * tokens
+        )
 
     least = 0 if options.time else tokens  # by default, all of the text is read
     ladder = [Architecture("lstm", hidden, width) for hidden, width in SIZES]
-    fitting = [each for each in ladder if affordable(each) >= max(READS * cost(each), least)]
+    fitting = [
+        each for each in ladder if affordable(each, _REREAD_GAIN) >= max(READS * cost(each), least)
+    ]
     if options.hidden:
         fitting = [each for each in ladder if each.hidden <= options.hidden]
     shape = base or options.shape((fitting or ladder[:1])[-1])
@@ -113,11 +125,12 @@ def for_next_word(
         seed=options.seed,
         drawn=drawn(shape),
         row_decay=fading / Recipe.row_rate,
+        kinship=0.3 if passes >= 8 and FEWEST_TOKENS <= tokens < 50 * words and words > 500 else 0,
         probe_tokens=int(np.clip(0.002 * work / scoring, 1000, 8000)),
         valid_tokens=valid_tokens,
     )
     if base:  # smaller steps, so that what it knows is not washed out
-        recipe = replace(recipe, matrix_rate=0.005, row_rate=0.02, row_decay=0.01)
+        recipe = replace(recipe, matrix_rate=0.005, row_rate=0.02, row_decay=0.01, kinship=0)
     return recipe
 
 

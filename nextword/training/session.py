@@ -117,7 +117,7 @@ def _run(
     report: Callable[[Event], None],
 ) -> tuple[float, Run]:
     """Train to the end, with reports and checkpoints. Returns when the clock began, and the run."""
-    with Team(beginning.run.parameters, beginning.recipe, course.counts) as team:
+    with Team(beginning.run.parameters, beginning.recipe, course) as team:
         trainer = Trainer(beginning.run, course, beginning.recipe, team, workers)
         next_report, next_save = 0.0, time.monotonic() + _CHECKPOINT_SECONDS
         while trainer.run.progress < 1:

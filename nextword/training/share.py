@@ -10,6 +10,7 @@ from nextword.network.arrays import Array, Parameters, Rows, flat
 from nextword.network.gradient import Batch, clip, loss_and_gradients
 from nextword.network.parameters import TABLES, gain
 from nextword.network.sampled import Sampler
+from nextword.training.families import EVERY, Families
 from nextword.training.recipe import Recipe
 
 _COMMON_WORDS = 1000
@@ -22,7 +23,9 @@ class Board(NamedTuple):
     posted: Parameters  # the latest gradients; the first axis says whose
 
     @staticmethod
-    def blank_posts(parameters: Parameters, recipe: Recipe) -> Parameters:
+    def blank_posts(
+        parameters: Parameters, recipe: Recipe, families: Families | None
+    ) -> Parameters:
         """Arrays with room for every share's gradients."""
         rows = 2 * recipe.window * math.ceil(recipe.batch / recipe.threads)
         rows += recipe.always + recipe.drawn + 1
@@ -32,14 +35,19 @@ class Board(NamedTuple):
             posts[name] = np.empty((recipe.threads, *shape), np.float32)
             if name in TABLES:
                 posts[f"{name}.ids"] = np.empty((recipe.threads, rows), np.int32)
+        if families:
+            shape = (len(families.shares), recipe.architecture.embedding)
+            posts["families"] = np.empty((recipe.threads, *shape), np.float32)
         return posts
 
 
 class Share:
     """All shares find their `gradients` at the same time, and then all `update`."""
 
-    def __init__(self, board: Board, index: int, recipe: Recipe, counts: Array) -> None:
-        self._board, self._index, self._recipe = board, index, recipe
+    def __init__(
+        self, board: Board, index: int, recipe: Recipe, counts: Array, families: Families | None
+    ) -> None:
+        self._board, self._index, self._recipe, self._families = board, index, recipe, families
         self._sampler = Sampler(counts, recipe.always, recipe.drawn)
         shares = recipe.threads
         self._rows = slice(index * recipe.batch // shares, (index + 1) * recipe.batch // shares)
@@ -54,6 +62,11 @@ class Share:
                 self._mine[name] = slice(piece, None, pieces)
             turn += pieces
         self._memory: dict[str, Parameters] = {name: {} for name in self._mine}
+        self._unshared: Parameters = {}  # word vectors' moves, since their families last heard
+        if families and "embedding" in self._mine:
+            self._unshared["moves"] = np.zeros_like(
+                board.parameters["embedding"][self._mine["embedding"]]
+            )
 
     def gradients(self, batch: Batch, afresh: Array, step: int) -> float:
         """Post the gradients of this share's rows. Returns their loss, or NaN if unusable."""
@@ -83,6 +96,10 @@ class Share:
                 post[f"{name}.ids"][used:] = -1
             else:
                 post[name][...] = gradient
+        if self._families and self._unshared and (step + 1) % EVERY == 0:
+            self._families.gather(
+                self._unshared["moves"], self._mine["embedding"], post["families"]
+            )
         return outcome.loss if math.isfinite(length) else math.nan
 
     def update(self, step: int, pace: float) -> None:
@@ -97,6 +114,8 @@ class Share:
                 optimizers.row_rmsprop(
                     weights, rows, memory, step, rate, decay, recipe.row_damping, common
                 )
+                if name == "embedding":
+                    self._follow_families(weights, piece, rows, step)
                 continue
             gradient = np.add.reduce(self._board.posted[name][:, piece])
             if name.endswith("bias"):
@@ -106,6 +125,15 @@ class Share:
                 decay = rate * recipe.matrix_decay
                 optimizers.muon(weights, gradient, memory, step, rate * gain(name), decay)
 
+    def _follow_families(self, vectors: Array, piece: slice, moved: Rows, step: int) -> None:
+        if not self._families:
+            return
+        if step % EVERY == 0:
+            sums = np.add.reduce(self._board.posted["families"])
+            vectors -= self._families.spread(sums, piece)
+            self._unshared["moves"][:] = 0
+        self._unshared["moves"][moved.ids] += moved.values
+
     def _summed_rows(self, name: str, piece: slice) -> Rows:
         posted = self._board.posted
         row, owner = np.divmod(posted[f"{name}.ids"].ravel(), piece.step)
@@ -113,13 +141,17 @@ class Share:
 
     def save(self) -> Parameters:
         """All that this share remembers, for a checkpoint."""
-        groups = self._memory | {f"carried{n}": layer for n, layer in enumerate(self._carried)}
-        return {f"{g}/{k}": v.copy() for g, group in groups.items() for k, v in group.items()}
+        groups = self._groups().items()
+        return {f"{g}/{k}": v.copy() for g, group in groups for k, v in group.items()}
 
     def restore(self, saved: list[Parameters]) -> None:
         """Go back to what `save` returned in each share."""
         self._memory = {name: {} for name in self._mine}
-        groups = self._memory | {f"carried{n}": layer for n, layer in enumerate(self._carried)}
+        groups = self._groups()
         for key, values in saved[self._index].items():
             group, name = key.split("/")
             groups[group][name] = values.copy()
+
+    def _groups(self) -> dict[str, Parameters]:
+        carried = {f"carried{n}": layer for n, layer in enumerate(self._carried)}
+        return self._memory | carried | {"unshared": self._unshared}

@@ -22,8 +22,9 @@ from typing import IO, Any, Self
 import numpy as np
 
 from nextword.errors import TrainingError
-from nextword.network.arrays import Array, Parameters
+from nextword.network.arrays import Parameters
 from nextword.network.workers import Workers
+from nextword.training.course import Course
 from nextword.training.recipe import Recipe
 from nextword.training.share import Board, Share
 
@@ -35,17 +36,20 @@ _AWAKE_SECONDS = 0.001
 class Team:
     """To be used in a `with` block. `parameters` are the weights that all shares work on."""
 
-    def __init__(self, parameters: Parameters, recipe: Recipe, counts: Array) -> None:
-        layout, size = _lay_out([parameters, Board.blank_posts(parameters, recipe)])
+    def __init__(self, parameters: Parameters, recipe: Recipe, course: Course) -> None:
+        layout, size = _lay_out(
+            [parameters, Board.blank_posts(parameters, recipe, course.families)]
+        )
+        common = (recipe, course.counts, course.families)
         with ExitStack() as stack:
             place = _new_memory(size, stack)
             board = _attach(place, layout, size)
             self.parameters = board.parameters
             self.set_parameters(parameters)
-            self._own = Share(board, 0, recipe, counts)
+            self._own = Share(board, 0, *common)
             self._helpers = [_start_helper(place, stack) for _ in range(recipe.threads - 1)]
             for index, (orders, _) in enumerate(self._helpers, 1):
-                _send(orders, (place, layout, size, index, recipe, counts))
+                _send(orders, (place, layout, size, index, *common))
             self._stack = stack.pop_all()
 
     def __enter__(self) -> Self:

@@ -11,6 +11,8 @@ from prompt_toolkit.widgets import TextArea
 
 from nextword.config import TOP
 from nextword.tasks.autocomplete import Autocomplete
+from nextword.tasks.offers import Guess
+from nextword.tasks.suggest import Suggestion
 from nextword.text.tokenizer import END, Tokenizer, is_unspaced
 from nextword.text.writing import spaced
 from nextword.views.style import fit
@@ -49,11 +51,11 @@ class Typewriter:
         application.run()
         return self._area.text
 
-    def _words(self) -> list[str]:
-        return [each.word for each in self._typing.suggest(self._area.document.text_before_cursor)]
+    def _offers(self) -> list[Suggestion]:
+        return self._typing.suggest(self._area.document.text_before_cursor)
 
     def _take(self, index: int) -> None:
-        words, buffer = self._words(), self._area.buffer
+        words, buffer = [each.word for each in self._offers()], self._area.buffer
         if index < len(words):
             unfinished = self._tokenizer.unfinished_length(buffer.document.text_before_cursor)
             buffer.delete_before_cursor(unfinished)
@@ -75,17 +77,15 @@ class Typewriter:
 
     def _suggestions(self) -> StyleAndTextTuples:
         parts: StyleAndTextTuples = []
-        for n, word in enumerate(self._words(), 1):
-            parts += [
-                ("", f"{n} "),
-                ("bold reverse" if n == 1 else "bold", fit(word, 24)),
-                ("", "  "),
-            ]
+        for n, each in enumerate(self._offers(), 1):
+            style = "bold reverse" if n == 1 else "bold"
+            doubt = "?" if isinstance(each, Guess) else ""
+            parts += [("", f"{n} "), (style, fit(each.word, 24)), ("", f"{doubt}  ")]
         return parts
 
     def _gates(self) -> StyleAndTextTuples:
         """Each gate's mean for the last word, and its spread over the units from low to high."""
-        self._words()
+        self._offers()
         token, gates = self._typing.last_step()
         parts: StyleAndTextTuples = [("", fit("(start)" if token == END else token, 12) + ":")]
         for name, values in gates.items():
