@@ -23,7 +23,7 @@ OTHERS = {
 
 
 def texts(data, name):
-    """Training text and typed text. Of a whole work, up to 2,000 words from nine tenths in are typed."""
+    """Training text and typed text: of a whole work, nine tenths and the next 2,000 words."""
     if name not in OTHERS:
         return (
             (data / "typing" / f"{name}.{part}.txt").read_text("utf-8")

@@ -176,24 +176,34 @@ def test_a_word_that_matters_only_later_is_not_faded_away():
 
 def test_families_worked_by_hand():
     words = ["<unk>", "\n", "jumped", "jumps", "red", "cat"]
-    families = Families.among(words, np.zeros(6), 0.3**0.8, 4)  # each share is then 1
+    families = Families.among(words, np.zeros(6), 0.3, 4)  # each share is then 1
     moves, sums = np.eye(6, dtype=np.float32), np.empty((len(families.shares), 6), np.float32)
     families.gather(moves, slice(None), sums)
     # "jumped" and "jumps" share "jump-"; "jumped" and "red" share "-d".
-    assert families.spread(sums, slice(2, None))[:, 2:] == pytest.approx(
+    assert families.spread(sums, slice(2, None), 1)[:, 2:] == pytest.approx(
         np.array([[2, 1, 1, 0], [1, 1, 0, 0], [1, 0, 1, 0], [0, 0, 0, 0]])
     )
 
 
+def made_up_stems(count):
+    letters = np.random.default_rng(0).choice(list("abcdefghiklmnop"), (count, 6))
+    return ["".join(row) for row in letters]
+
+
 @pytest.mark.parametrize("threads", [1, 2])
-def test_a_word_seen_once_takes_after_its_family(threads):
-    rng = np.random.default_rng(0)
-    stems = ["".join(rng.choice(list("abcdefghiklmnop"), 6)) for _ in range(1200)]
-    lines = [f"we are {s}ing" if n % 2 else f"two big {s}s" for n, s in enumerate(stems)]
+def test_a_rare_word_takes_after_its_family(threads):
+    stems = made_up_stems(800)
+    lines = [f"we are {s}ing" for s in stems[:300]] + [f"two big {s}s" for s in stems[300:600]]
+    verbs, nouns = [f"{s}ing" for s in stems[600:700]], [f"{s}s" for s in stems[700:]]
+    lines += [f"look at {word}" for word in verbs + nouns]  # nothing here tells them apart
+    text = "\n".join(np.random.default_rng(0).permutation(lines * 2))
     options = {"hidden": 16, "embedding": 16, "epochs": 10, "threads": threads}
-    model = nextword.train(write("a.txt", "\n".join(lines)), **options).model
-    chances = {
-        s.word: s.probability for s in nextword.predict(model, "we are", top=9999).suggestions
-    }
-    # This holds for the held-out words too, which training never met.
-    assert min(chances[f"{s}ing"] for s in stems[1::2]) > max(chances[f"{s}s"] for s in stems[::2])
+    model = nextword.train(write("a.txt", text), **options).model
+    found = {s.word: s.probability for s in nextword.predict(model, "we are", top=999).suggestions}
+    assert np.median([found[w] for w in verbs]) > 2 * np.median([found[w] for w in nouns])
+
+
+def test_a_huge_family_does_not_blow_up():
+    text = "\n".join(f"we are {stem}ing" for stem in made_up_stems(1200))
+    model = nextword.train(write("a.txt", text), hidden=16, embedding=16, epochs=10).model
+    assert np.abs(model.parameters["embedding"]).max() < 4

@@ -87,11 +87,10 @@ def test_the_cache_gets_weight_only_where_it_helps():
     assert in_turn["following"] > 0.9
 
 
-def test_what_followed_a_new_word_follows_it_again(demo):
+def test_what_followed_a_new_word_follows_it_again():
     text = "Zork Blee met Quib Snarl. I saw Zork Blee. We saw Quib Snarl. They like "
     for first, second in [("Zork", "Blee"), ("Quib", "Snarl")]:
-        found = nextword.Autocomplete(demo).suggest(f"{text}{first} ", 300)
-        assert next(s.word for s in found if s.word in ("Blee", "Snarl")) == second
+        assert offered(unigram(["tea", "jam"], following=0.9), f"{text}{first} ", 1) == [second]
 
 
 def unigram(words, **recall):
@@ -100,7 +99,7 @@ def unigram(words, **recall):
     shape, counts = config.Architecture("lstm", 2, 2), 1000 - np.arange(len(vocabulary))
     weights = initial(shape, len(vocabulary), counts, np.random.default_rng(0))
     weights["embedding"][:] = 0
-    return Model(shape, vocabulary, weights, recall=Recall(0, 0, following=0, **recall))
+    return Model(shape, vocabulary, weights, recall=Recall(0, 0, **{"following": 0} | recall))
 
 
 def offered(model, text, top, **options):
@@ -134,7 +133,7 @@ def test_a_typed_capital_counts_where_it_is_the_words_own(text, first):
     assert offered(unigram(["many", "Mary", "Bob", "big"]), text, 1) == [first]
 
 
-VERBS = ["walk", "walked", "walking", "talk", "talked", "talking", "cook", "cooked", "cooking", "jump"]
+VERBS = [stem + end for stem in ("walk", "talk", "cook") for end in ("", "ed", "ing")] + ["jump"]
 
 
 def test_forms_worked_by_hand():

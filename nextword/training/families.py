@@ -13,6 +13,7 @@ from nextword.network.arrays import Array, Rows
 
 EVERY = 16  # steps
 _ENDINGS, _BEGINNINGS = (1, 2, 3), (4, 6)  # in letters
+_FURTHEST = 2  # times the rate; a large family that moves as one would overshoot without bound
 _RARE = 500  # words from about this rank on take smaller steps; see `row_rmsprop`
 
 
@@ -32,7 +33,7 @@ class Families(NamedTuple):
         # A family in much use has moved further in all, so its members get a smaller part.
         usual = np.sort(counts)[-min(_RARE, len(counts) // 2)]
         use = np.broadcast_to(counts / (counts + damping * usual + 1), of.shape)
-        shares = strength / (0.3 + np.bincount(of[of >= 0], use[of >= 0])) ** 0.8
+        shares = strength / (0.3 + np.bincount(of[of >= 0], use[of >= 0]))
         return Families(of, shares.astype(np.float32))
 
     def gather(self, moves: Array, words: slice, out: Array) -> None:
@@ -42,9 +43,11 @@ class Families(NamedTuple):
             ids, total = Rows(family, moves).merged()
             out[ids] = total
 
-    def spread(self, sums: Array, words: slice) -> Array:
-        """What some `words` get from their families' summed moves."""
+    def spread(self, sums: Array, words: slice, rate: float) -> Array:
+        """What some `words` get from their families' summed moves, at the word vectors' `rate`."""
         parts = np.pad(sums * self.shares[:, None], [(0, 1), (0, 0)])  # -1 finds a row of zeros
+        sizes = np.sqrt(np.vecdot(parts, parts) / parts.shape[1])
+        parts *= np.minimum(1, _FURTHEST * rate / (sizes + 1e-12))[:, None]
         total: Array = parts[self.of[0, words]]
         for family in self.of[1:, words]:
             total += parts[family]

@@ -115,7 +115,7 @@ class Share:
                     weights, rows, memory, step, rate, decay, recipe.row_damping, common
                 )
                 if name == "embedding":
-                    self._follow_families(weights, piece, rows, step)
+                    self._follow_families(weights, piece, rows, step, rate)
                 continue
             gradient = np.add.reduce(self._board.posted[name][:, piece])
             if name.endswith("bias"):
@@ -125,12 +125,14 @@ class Share:
                 decay = rate * recipe.matrix_decay
                 optimizers.muon(weights, gradient, memory, step, rate * gain(name), decay)
 
-    def _follow_families(self, vectors: Array, piece: slice, moved: Rows, step: int) -> None:
+    def _follow_families(
+        self, vectors: Array, piece: slice, moved: Rows, step: int, rate: float
+    ) -> None:
         if not self._families:
             return
         if step % EVERY == 0:
             sums = np.add.reduce(self._board.posted["families"])
-            vectors -= self._families.spread(sums, piece)
+            vectors -= self._families.spread(sums, piece, rate)
             self._unshared["moves"][:] = 0
         self._unshared["moves"][moved.ids] += moved.values
 
