@@ -137,8 +137,9 @@ VERBS = [stem + end for stem in ("walk", "talk", "cook") for end in ("", "ed", "
 
 
 def test_forms_worked_by_hand():
-    # Of the 10 words, 3 take "ed": (3 - 1) / (10 + 4). The one in "p" does not: 4 / (1 + 4) of it.
-    assert Forms(VERBS).starting_with("jumpe", []) == pytest.approx({"jumped": 2 / 14 * 4 / 5})
+    # Of the 10 words, 3 take "ed": 3 / (10 + 15). The one in "p", and in "mp", does not.
+    rate = 3 / 25 * (15 / 16) ** 2
+    assert Forms(VERBS).starting_with("jumpe", []) == pytest.approx({"jumped": rate})
 
 
 def test_an_unseen_form_is_guessed_and_marked(cli):
