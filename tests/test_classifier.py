@@ -92,6 +92,34 @@ def test_a_denial_reaches_four_tokens_or_the_next_pause():
     assert np.array(words)[denied(cues(words))].tolist() == ["a", "b", "c", "d", "f"]
 
 
+@pytest.mark.parametrize(
+    ("text", "denials", "contrasts"),
+    [
+        ("não mas no mais", ["não"], ["mas"]),
+        ("no pero mas", ["no"], ["pero"]),
+        ("non ma no", ["non"], ["ma"]),
+        ("pas mais non", ["pas"], ["mais"]),
+    ],
+)
+def test_the_cues_are_those_of_one_language(text, denials, contrasts):
+    words = np.array(text.split())
+    assert [words[kind].tolist() for kind in cues(text.split()).T[:2]] == [denials, contrasts]
+
+
+def test_forty_labels_from_ten_examples_each():
+    rng = np.random.default_rng(0)
+    words = ["".join(row) for row in rng.choice(list("abcdefghiklmnop"), (500, 5))]
+
+    def text(label):
+        own = rng.choice(words[5 * label : 5 * label + 5], 2)
+        return " ".join(rng.permutation([*own, *rng.choice(words[200:], 5)]))
+
+    rows = "\n".join(f"{text(n % 40)}\tkind{n % 40}" for n in range(400))
+    model = nextword.train(write("a.tsv", rows), label="2", column="1").model
+    answers = nextword.classify_many(model, [text(n % 40) for n in range(200)])
+    assert np.mean([each.label == f"kind{n % 40}" for n, each in enumerate(answers)]) > 0.9
+
+
 def test_the_odds_of_a_word_by_hand():
     # Each label has 3 counts, and 1 to start with. "good" has 1 of the 8, so it weighs 1 / 13.5.
     evidence = counted(("good good tea", 0), ("poor tea", 1))

@@ -153,3 +153,11 @@ def test_a_checkpoint_of_version_0_1(corpus, monkeypatch, label):
             nextword.train(source, model="m", resume=True)
     else:
         assert nextword.train(source, model="m", resume=True).figures["resumed_from_step"] == 6
+
+
+def test_a_resumed_run_remembers_that_words_were_left_out(corpus, monkeypatch):
+    stop_at(monkeypatch, 5)
+    with pytest.raises(nextword.TrainingInterruptedError):
+        nextword.train(corpus, model="m", exclude=["tea"], **SMALL)
+    assert not nextword.load("m.checkpoint").recall.guesses
+    assert not nextword.train(corpus, model="m", resume=True).model.recall.guesses

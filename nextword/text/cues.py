@@ -5,27 +5,40 @@ from numpy.typing import NDArray
 
 CUES = ("denial", "contrast", "pause")
 Flags = NDArray[np.bool_]
-# English, German, Dutch, French, Spanish, Portuguese, Italian, Russian and Chinese.
-_DENIALS = """
-    not no never cannot nothing none nor neither without hardly barely
-    dont didnt doesnt wont cant wasnt isnt werent wouldnt couldnt
-    nicht kein keine keinen nie nichts ohne niet geen nooit zonder
-    pas jamais sans nunca não senza не нет без 不 没
-"""
-_CONTRASTS = "but however yet aber jedoch maar mais pero mas però но 但"
+_LANGUAGES = {  # denials, and contrasts
+    "English": (
+        "not no never cannot nothing none nor neither without hardly barely "
+        "dont didnt doesnt wont cant wasnt isnt werent wouldnt couldnt",
+        "but however yet",
+    ),
+    "German": ("nicht kein keine keinen nie niemals nichts ohne kaum", "aber jedoch"),
+    "Dutch": ("niet geen nooit niets zonder", "maar echter"),
+    "French": ("pas jamais sans aucun aucune", "mais cependant"),
+    "Spanish": ("no nunca sin ni tampoco", "pero"),
+    "Portuguese": ("não nunca sem nem", "mas porém"),
+    "Italian": ("non mai senza niente", "ma però"),
+    "Russian": ("не нет без ни никогда", "но однако"),
+    "Chinese": ("不 没 沒", "但"),
+}
 _PAUSES = "\n.,;:!?()—।。，；！？"
 _REACH = 4  # tokens
 
 
 def cues(words: list[str]) -> Flags:
-    """For each word, whether it is each of `CUES`: (V, 3). A contrast is a pause too."""
-    denials, contrasts = set(_DENIALS.split()), set(_CONTRASTS.split())
+    """For each word, whether it is each of `CUES`: (V, 3). A contrast is a pause too.
+
+    `words` go from common to rare. "No" is no denial in Portuguese, so one language is chosen: the
+    one whose cues are commonest.
+    """
+    keys = [word.lower() for word in words]
+    use = {key: 1 / rank for rank, key in enumerate(keys, 1)}
+    language = max(
+        _LANGUAGES.values(), key=lambda both: sum(use.get(cue, 0) for cue in " ".join(both).split())
+    )
+    denials, contrasts = (set(each.split()) for each in language)
     pauses = contrasts | set(_PAUSES)
     return np.array(
-        [
-            [key in denials or key.endswith("n't"), key in contrasts, key in pauses]
-            for key in map(str.lower, words)
-        ]
+        [[k in denials or k.endswith("n't"), k in contrasts, k in pauses] for k in keys]
     )
 
 

@@ -118,10 +118,7 @@ class NextWordLesson(_Lesson):
     def finish(self, model: Model) -> tuple[Model, Figures]:
         """What is no part of training the network: the baseline, and the cache's mixture."""
         baseline = self._streams.baseline_perplexity(self._scored[1]) if self._scored else None
-        # A guess could spell out a word that was left out, here or from the earlier model.
-        whole = not self._options.exclude and self._options.min_count == 1
-        guesses = whole and (self._base is None or self._base.recall.guesses)
-        recall = Recall(**self._fit_cache(model), guesses=guesses)
+        recall = Recall(**self._fit_cache(model), guesses=model.recall.guesses)
         return replace(model, recall=recall), {"baseline_perplexity": baseline}
 
     def _fit_cache(self, model: Model) -> dict[str, float]:

@@ -7,7 +7,7 @@ import numpy as np
 from nextword import store
 from nextword.config import TrainOptions
 from nextword.errors import InputError, OptionError
-from nextword.model import Model
+from nextword.model import Model, Recall
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import TABLES, VECTOR_SPREAD, initial
 from nextword.text.readers.sources import Source, name_of
@@ -51,7 +51,9 @@ def untrained(
     if base:
         _inherit(parameters, vocabulary, base, outputs=lesson.labels is None)
     course.prime(parameters, vectors, fresh=base is None)
-    model = Model(shape, vocabulary, parameters, lesson.labels)
+    # A guess could spell out a word that was left out, here or from the earlier model.
+    whole = not options.exclude and options.min_count == 1 and (not base or base.recall.guesses)
+    model = Model(shape, vocabulary, parameters, lesson.labels, Recall(guesses=whole))
     say(
         f"{shape.cell.upper()} with {shape.layers} x {shape.hidden} units and "
         f"{shape.embedding}-wide word vectors: {model.size:,} parameters"

@@ -13,6 +13,7 @@ from nextword.network.arrays import Array, Parameters
 from nextword.network.lstm import LSTM
 from nextword.text.cues import CUES
 
+_MOST_LABELS = 5  # with more, a network that starts at random does better
 _OPEN = 4.0  # into a sigmoid, this opens a gate, and its negative shuts it
 _DENIAL_KEPT = 1.5  # a forget bias: 82% a word
 _DENIAL_FELT = 0.35  # the hidden state at which the tallies change over
@@ -21,9 +22,9 @@ _TRUST = 0.8  # of naive Bayes, which is too sure of itself
 
 
 def fit_in(shape: Architecture, labels: int) -> bool:
-    """Whether a network is of the kind that `wire` sets up, and has room."""
+    """Whether a network is of the kind that `wire` sets up, has room, and would gain."""
     roomy = shape.hidden >= 4 * labels and shape.embedding >= 2 * labels + len(CUES)
-    return (shape.cell, shape.layers) == ("lstm", 1) and roomy
+    return (shape.cell, shape.layers) == ("lstm", 1) and roomy and labels <= _MOST_LABELS
 
 
 def wire(parameters: Parameters, axes: Array) -> None:

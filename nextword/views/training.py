@@ -46,11 +46,12 @@ def reporting(console: Console) -> Iterator[Callable[[Event], None]]:
 def summary(result: Training) -> RenderableType:
     figures = result.figures
     verdict = _classifier_verdict(result) if result.model.labels else _verdict(result)
+    passes = float(f"{figures['epochs']:.3g}")
     parts = [
         *_curve(result),
         line(verdict, BOLD),
         line(
-            f"{figures['epochs']:.3g} passes in {figures['seconds']:.1f} s, "
+            f"{passes:,g} passes in {figures['seconds']:.1f} s, "
             f"at {figures['tokens_per_second']:,.0f} tokens/s."
         ),
     ]
