@@ -56,7 +56,6 @@ def start_endless(corpus):
         (signal.SIGINT, {"threads": 1}),
         (signal.SIGTERM, {"threads": 2, "dropout": 0.2, "cell": "gru", "layers": 2}),
         (signal.SIGINT, {"label": "verdict"}),
-        (signal.SIGINT, {"threads": 2, "epochs": 8}),  # with families
     ],
 )
 def test_a_resumed_run_equals_an_unbroken_one(corpus, monkeypatch, number, options):
@@ -161,3 +160,16 @@ def test_a_resumed_run_remembers_that_words_were_left_out(corpus, monkeypatch):
         nextword.train(corpus, model="m", exclude=["tea"], **SMALL)
     assert not nextword.load("m.checkpoint").recall.guesses
     assert not nextword.train(corpus, model="m", resume=True).model.recall.guesses
+
+
+def test_a_resumed_run_keeps_what_families_have_yet_to_share(monkeypatch):
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdef", k=5)) for _ in range(700)]
+    source = write("a.txt", "\n".join(" ".join(rng.choices(words, k=8)) for _ in range(500)))
+    options = SMALL | {"epochs": 4, "threads": 2}
+    whole = nextword.train(source, **options)
+    stop_at(monkeypatch, 20)
+    with pytest.raises(nextword.TrainingInterruptedError):
+        nextword.train(source, model="m", **options)
+    assert store.load_with_run(Path("m.checkpoint"))[1].arrays["share1/unshared/moves"].any()
+    assert same_weights(nextword.train(source, model="m", resume=True).model, whole.model)

@@ -125,7 +125,7 @@ def for_next_word(
         seed=options.seed,
         drawn=drawn(shape),
         row_decay=fading / Recipe.row_rate,
-        kinship=0.5 if passes >= 8 and FEWEST_TOKENS <= tokens < 50 * words and words > 500 else 0,
+        kinship=0.5 if passes >= 4 and FEWEST_TOKENS <= tokens < 50 * words and words > 500 else 0,
         probe_tokens=int(np.clip(0.002 * work / scoring, 1000, 8000)),
         valid_tokens=valid_tokens,
     )
