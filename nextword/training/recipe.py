@@ -69,39 +69,49 @@ def operations(shape: Architecture, outputs: int) -> int:
     return 6 * (matrices + outputs * (shape.embedding if shape.projection else shape.hidden))
 
 
+def _drawn(shape: Architecture) -> int:
+    return max(Recipe.drawn, min(2 * shape.hidden, 1024))
+
+
+def _cost(shape: Architecture, words: int) -> int:
+    return operations(shape, min(words, Recipe.always + _drawn(shape)))
+
+
+def _budget(options: TrainOptions, tokens: int, cores: int) -> float:
+    if options.time:
+        return options.time * _speed() * min(cores, usable_cores())
+    usual = WORK_PER_TOKEN * tokens
+    return min(max(usual, min(1.5 * usual, SHORT_RUN)), MOST_WORK)
+
+
+def _largest(
+    options: TrainOptions, work: float, tokens: int, words: int, least: int
+) -> Architecture:
+    """The largest network that `work` lets read enough tokens, and at least `least`."""
+
+    def fits(shape: Architecture) -> bool:
+        reads = work / (_cost(shape, words) + _OVERHEAD)
+        if reads >= _REREADS * tokens and tokens >= _FEWEST_USES * words:
+            reads *= _REREAD_GAIN
+        return min(reads, MOST_PASSES * tokens) >= max(READS * _cost(shape, words), least)
+
+    ladder = [Architecture("lstm", hidden, width) for hidden, width in SIZES]
+    allowed = [each for each in ladder if each.hidden <= (options.hidden or math.inf)]
+    return next(filter(fits, reversed(allowed)), ladder[0])
+
+
 def for_next_word(
     options: TrainOptions, tokens: int, words: int, base: Architecture | None
 ) -> Recipe:
     cores = options.threads or usable_cores()
-    speed = _speed() * min(cores, usable_cores()) if options.time else 0
-    usual = WORK_PER_TOKEN * tokens
-    default = min(max(usual, min(1.5 * usual, SHORT_RUN)), MOST_WORK)
-    work = options.time * speed if options.time else default
-    sparse = tokens < _FEWEST_USES * words
-
-    def drawn(shape: Architecture) -> int:
-        return max(Recipe.drawn, min(2 * shape.hidden, 1024))
-
-    def cost(shape: Architecture) -> int:
-        return operations(shape, min(words, Recipe.always + drawn(shape)))
-
-    def affordable(shape: Architecture, gain: float = 1) -> float:
-        reads = work / (cost(shape) + _OVERHEAD)
-        return min(
-            reads * (gain if reads >= _REREADS * tokens and not sparse else 1), MOST_PASSES * tokens
-        )
-
+    work = _budget(options, tokens, cores)
     least = 0 if options.time else tokens  # by default, all of the text is read
-    ladder = [Architecture("lstm", hidden, width) for hidden, width in SIZES]
-    fitting = [
-        each for each in ladder if affordable(each, _REREAD_GAIN) >= max(READS * cost(each), least)
-    ]
-    if options.hidden:
-        fitting = [each for each in ladder if each.hidden <= options.hidden]
-    shape = base or options.shape((fitting or ladder[:1])[-1])
+    shape = base or options.shape(_largest(options, work, tokens, words, least))
+    cost = _cost(shape, words) + _OVERHEAD
 
     tiny = tokens < FEWEST_TOKENS  # it is learned by heart
-    passes = options.epochs or max(affordable(shape), least, tiny * 20_000) / tokens
+    affordable = min(work / cost, MOST_PASSES * tokens)
+    passes = options.epochs or max(affordable, least, tiny * 20_000) / tokens
     per_step = 0.6 * math.sqrt(passes * tokens)
     window = options.window or (16 if per_step < 1600 else 32)
     rows = max(per_step / window, min(_ROWS_A_CORE * cores, 2 * per_step / window))
@@ -111,6 +121,7 @@ def for_next_word(
     # A word vector that is not used fades by 1/e in about a pass, so rare words cannot overfit.
     fading = 0 if tiny else min(0.02, 1.2 * batch * window / tokens)
     fading *= min(1, 100 * words / tokens)  # where no word is rare, it would only erase
+    many_rare = words > 500 and tokens < 50 * words
 
     scoring = operations(shape, words) / 3  # a token, exactly
     valid_tokens = max(1000, int(0.02 * work / scoring)) if options.time else 10**12
@@ -121,11 +132,11 @@ def for_next_word(
         batch=batch,
         window=window,
         dropout=Dropout(inputs=rate, outputs=rate, recurrent=min(0.5, 1.3 * rate)),
-        threads=_shares(options, batch, passes * tokens * (cost(shape) + _OVERHEAD)),
+        threads=_shares(options, batch, passes * tokens * cost),
         seed=options.seed,
-        drawn=drawn(shape),
+        drawn=_drawn(shape),
         row_decay=fading / Recipe.row_rate,
-        kinship=0.5 if passes >= 4 and FEWEST_TOKENS <= tokens < 50 * words and words > 500 else 0,
+        kinship=0.5 if passes >= 4 and many_rare and not tiny else 0,
         probe_tokens=int(np.clip(0.002 * work / scoring, 1000, 8000)),
         valid_tokens=valid_tokens,
     )
