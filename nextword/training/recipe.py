@@ -90,14 +90,15 @@ def _largest(
     """The largest network that `work` lets read enough tokens, and at least `least`."""
 
     def fits(shape: Architecture) -> bool:
+        if options.hidden:  # only the width is left to choose
+            return shape.hidden <= options.hidden
         reads = work / (_cost(shape, words) + _OVERHEAD)
         if reads >= _REREADS * tokens and tokens >= _FEWEST_USES * words:
             reads *= _REREAD_GAIN
         return min(reads, MOST_PASSES * tokens) >= max(READS * _cost(shape, words), least)
 
     ladder = [Architecture("lstm", hidden, width) for hidden, width in SIZES]
-    allowed = [each for each in ladder if each.hidden <= (options.hidden or math.inf)]
-    return next(filter(fits, reversed(allowed)), ladder[0])
+    return next(filter(fits, reversed(ladder)), ladder[0])
 
 
 def for_next_word(
