@@ -44,7 +44,7 @@ def fit(hidden: Array, words: Array, network: Array) -> dict[str, float]:
     unit = keys(hidden)
     earlier = np.tri(len(words), k=-1, dtype=bool)[1:]
     cosines = np.where(earlier, unit[1:] @ unit.T, -np.inf)
-    same = (words[1:, None] == words) & earlier
+    same = ((words[1:, None] == words) & earlier).astype(np.float32)
     recent = same.sum(axis=1) / np.arange(1, len(words))
     after = following((words[:-1, None] == np.append(words.max() + 1, words[:-1])) & earlier)
     followed = np.vecdot(after, same) + (1 - after.sum(axis=1)) * network[1:]

@@ -7,10 +7,16 @@ import numpy as np
 
 from nextword.model import Model
 from nextword.network.arrays import Array
-from nextword.tasks.suggest import Suggestion, dressed, largest, longer_first
+from nextword.tasks.suggest import (
+    Suggestion,
+    dressed,
+    in_capitals,
+    largest,
+    longer_first,
+    opens_sentence,
+)
 from nextword.text.forms import STEM
 from nextword.text.vocabulary import UNKNOWN_ID
-from nextword.text.writing import starts_sentence
 
 _OTHER_CASE = 0.1  # the chance that a word is typed without its usual capital, or with one
 _CASE_MEMORY = 500  # characters with no capital, after which a small letter tells nothing
@@ -106,8 +112,7 @@ class Offers:
         if not typed or self._tokenizer.pretokenized:
             return False
         if typed[0].isupper():
-            shouting = len(typed) > 1 and typed.isupper()
-            return not shouting and not starts_sentence(self._tokenizer.tidy(self._before[-100:]))
+            return not in_capitals(typed) and not opens_sentence(self._tokenizer, self._before)
         return not self._before[-_CASE_MEMORY:].islower()
 
     def _guesses(self, key: str, known: Array) -> list[_Offer]:

@@ -30,14 +30,24 @@ def longer_first(fitting: Array, typed_id: int | None, count: int) -> Array:
     return chosen
 
 
+def in_capitals(typed: str) -> bool:
+    """Whether a word is being typed ALL IN CAPITALS. One letter cannot tell."""
+    return len(typed) > 1 and typed.isupper()
+
+
+def opens_sentence(tokenizer: Tokenizer, before: str) -> bool:
+    """Whether the word that follows `before`, as it was typed, is the first of a sentence."""
+    return starts_sentence(tokenizer.tidy(before[-100:]))
+
+
 def dressed(tokenizer: Tokenizer, word: str, before: str, typed: str = "") -> str:
     """`word` with the capitals of what was `typed`, of a sentence's start, or of its usual form."""
     if tokenizer.pretokenized:
         return word
-    if len(typed) > 1 and typed.isupper():
+    if in_capitals(typed):
         return word.upper()
     if not typed:
-        return capitalized(word) if starts_sentence(tokenizer.tidy(before[-100:])) else word
+        return capitalized(word) if opens_sentence(tokenizer, before) else word
     if word.isupper() and len(word) > 1 and typed.istitle() and len(typed) > 1:
         word = word.lower()
     opening = word if word[0].isupper() or not typed.islower() else dressed(tokenizer, word, before)
