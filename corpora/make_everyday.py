@@ -2,23 +2,20 @@
 
 Half of it teaches that the country decides the language. Every seventh pair of a frame and a
 country is held out, "I stay in" with India among them, so a right answer there is not recited.
+The wordings of unseen_wordings.tsv are a test too: do not add them here.
 """
 
 import random
 import re
 from pathlib import Path
 
+from countries import COUNTRIES
+
 HERE = Path(__file__).parent
-LANGUAGES = {
-    "India": "Hindi", "France": "French", "Germany": "German", "Spain": "Spanish",
-    "Italy": "Italian", "Japan": "Japanese", "China": "Chinese", "Russia": "Russian",
-    "Brazil": "Portuguese", "Portugal": "Portuguese", "Mexico": "Spanish", "England": "English",
-    "America": "English", "Australia": "English", "Canada": "English", "Egypt": "Arabic",
-    "Korea": "Korean", "Turkey": "Turkish", "Greece": "Greek", "Poland": "Polish",
-    "Sweden": "Swedish", "Holland": "Dutch", "Thailand": "Thai", "Vietnam": "Vietnamese",
-    "Kenya": "Swahili", "Pakistan": "Urdu", "Iran": "Persian", "Argentina": "Spanish",
-}  # fmt: skip
-# How a sentence names its country, and how it comes to the language.
+PASSAGES = 5600
+LANGUAGES = {name: country.language for name, country in COUNTRIES.items()}
+TESTED = list(COUNTRIES)[:28]  # the countries of held_out.tsv, drawn twice as often
+# The plain frames, from which held_out.tsv is made, and how each comes to the language.
 FRAMES = {
     "I stay in": "I speak", "I live in": "I speak", "I work in": "I speak",
     "I study in": "I speak", "I grew up in": "I speak", "I was born in": "I speak",
@@ -29,45 +26,162 @@ FRAMES = {
     "My friend lives in": "she speaks", "My parents live in": "they speak",
 }  # fmt: skip
 GAPS = [
-    "with my family", "for most of the year", "near the sea", "in a small town", "with two cats",
+    "with my family", "for part of the year", "near the sea", "in a small town", "with two cats",
     "in a big city", "close to the mountains", "with an old friend", "in a quiet street",
-    "because of work", "these days", "in a house by the river", "not far from the station",
+    "because of work", "by choice", "in a house by the river", "not far from the station",
 ]  # fmt: skip
-CHANGES = [
-    "I used to live in {old} but now I live in {new}",
-    "I was born in {old} but now I live in {new}",
-    "I grew up in {old} but I moved to {new}",
-    "I left {old} and now I work in {new}",
-    "I lived in {old} for years but now my home is in {new}",
+NOWHERE = ["a village", "the north", "the south", "the city", "another country"]
+# Who a passage is about: as first named, as a pronoun, and as an owner.
+PEOPLE = [("I", "I", "my")] * 14 + [("we", "we", "our")] * 3 + [
+    ("you", "you", "your"), ("he", "he", "his"), ("she", "she", "her"), ("they", "they", "their"),
+] * 2 + [
+    ("{my|our|his} {mother|sister|friend|aunt|grandmother|teacher|daughter}", "she", "her"),
+    ("{my|our|her} {father|brother|friend|uncle|cousin|neighbour|son}", "he", "his"),
+    ("my {parents|friends|grandparents|cousins}", "they", "their"),
+    ("{Anna|Maria|Priya|Mei|Sara}", "she", "her"), ("{Ravi|John|Sam|David|Omar}", "he", "his"),
+]  # fmt: skip
+# In the patterns below, {s}, {e}, {is}, {was} and {has} agree with the person.
+IN_PLACE = [
+    "{who} {live|live|stay|work|teach{e}}{s} in {place}",
+    "{who} {|now |still |currently }live{s} in {place}",
+    "{who} {lived|stayed|worked|studied|settled|grew up|grew up} in {place}",
+    "{who} {grew up|went to school|went to university|found a job|bought a house} in {place}",
+    "{who} {was} {born|born|raised|born and raised|brought up} in {place}",
+    "{who} {{is}|{is} originally|come{s}|came} from {place}",
+    "{who} {is} {living|staying|working|studying|travelling|on holiday|based} in {place}",
+    "{who} {has} {lived|worked|studied|always lived|been working} in {place}",
+    "{who} {moved|went|travelled|came|returned|{has} moved|{has} been} to {place}",
+    "{who} {will move|will travel|will go|{is} moving|{is} going|want{s} to move} to {place}",
+    "{who} {visited|often visit{s}|{is} visiting|will visit} {place}",
+    "{who} spent {{two|three|five|ten|many} years|a year|the summer|{their} youth} in {place}",
+    "{who} {go{e}{s} to school|{has} a job|{has} a flat|{has} family} in {place}",
+    "{who} {live{s}|grew up|{was} born} in a {village|small town|big city} in {country}",
+    "{their} {home|school|office|house|job|family} is in {place}",
 ]
-NOWHERE = ["a village", "the north", "the south", "town", "another country"]
-ENDINGS = ["."] * 6 + [" at home.", " every day.", " at work.", " very well.", " with friends."]
+CHANGES = [
+    "{who} {used to live|{was} born|grew up|once worked} in {old}{,|} but {now}",
+    "{who} {lived|studied|worked} in {old} for {years|a year|a while}{ but|. But} {now}",
+    "{who} {{is}|come{s}} from {old}{ but|, but|. However,} {now}",
+    "{who} left {old} and {now}",
+    "{who} moved from {old} to {place}",
+    "{who} moved to {place} from {old}",
+    "{who} now live{s} in {place}{, not in| after many years in} {old}",
+]
+NOW = [
+    "now {they} {live|live|work}{s} in {place}", "{they} {|{has} }moved to {place}",
+    "now {their} home is in {place}", "{these days|today} {they} {is} living in {place}",
+]  # fmt: skip
+TO_LANGUAGE = ["{they} speak{s}"] * 6 + [
+    "{they} {speak{s}|speak{s}|can speak|learned to speak} {fluent|fluent|good|perfect|some}",
+    "{they} {is} {fluent in|fluent in|good at|learning|studying|used to speaking}",
+    "{they} {learned|learnt|studied|spoke|{has} learned|picked up|became fluent in}",
+    "{they} {had to|{has} to|want{s} to|need{s} to|will|must|can} {learn|speak}",
+    "{they} {|usually |always |often }{talk{s} in|speak{s} in|write{s} in|speak{s}}",
+    "{they} {know|understand|use|read|love}{s}",
+    "{their} {mother tongue|first language|native language|language|main language} is",
+    "{everyone|everybody|everyone there|{their} family} {speaks|speaks|talks in}",
+    "{people|people there|the locals|{their} friends} {speak|speak|talk in}",
+    "the {local language|main language|language there|language {they} speak{s}} is",
+]  # fmt: skip
+FACTS = [
+    "in {place}{|,} {people|most people|they|we|the locals} speak",
+    "{people|most people|children} {in|from} {place} {speak|talk in|learn}",
+    "the {|main |local }language {of|in|spoken in} {place} is",
+    "to {live|work|study} in {place} you {need to|have to|must} {learn|speak|know}",
+]
+ASIDES = [
+    "{they} {like|love|enjoy}{s} {music|cooking|the food|the weather|reading|football|tea}",
+    "{they} {has} {a dog|two cats|a big family|many friends|a good job}",
+    "{they} {is} {happy|very busy|never bored}{| there}",
+    "{they} work{s} {in a bank|in a hospital|at a school|very hard}",
+    "{it is|it was} {a beautiful place|a big change|wonderful|not always easy}",
+    "the {food|weather|music} {is|was} {great|good|lovely}",
+]
+OPENINGS = [""] * 24 + ["well, ", "yes, ", "hi, ", "as you know, ", "in fact, ", "actually, "]
+ENDINGS = ["."] * 12 + [" at home.", " every day.", " at work.", " too.", " with friends."]
 
 
 def is_held_out(frame: str, country: str) -> bool:
-    number = list(FRAMES).index(frame) * 3 + list(LANGUAGES).index(country)
+    if country not in TESTED:
+        return False
+    number = list(FRAMES).index(frame) * 3 + TESTED.index(country)
     return number % 7 == 0 or (frame.endswith("stay in") and country == "India")
 
 
-def about_language(rng: random.Random) -> str:
-    frame, (old, country) = rng.choice(list(FRAMES)), rng.sample(list(LANGUAGES), 2)
-    gap = "".join(f" {words}" for words in rng.sample(GAPS, rng.choice([0, 0, 0, 1, 1, 2, 3])))
-    ending = f"{LANGUAGES[country]}{rng.choice(ENDINGS)}"
+HELD_OUT = [f"{f} {c}".lower() for f in FRAMES for c in TESTED if is_held_out(f, c)]
+# Never written: any form of "stay in India", and the one unseen wording the patterns could make.
+RESERVED = re.compile(r"\bstay\w* in (\w+, )?india|raised in .* mother tongue")
+
+
+def person(rng: random.Random) -> dict[str, list[str]]:
+    """Draw someone to talk about, with the words that must agree with them."""
+    who, they, their = rng.choice(PEOPLE)
+    third = they in ("he", "she")
+    return {
+        "who": [who],
+        "they": [they],
+        "their": [their],
+        "s": ["s" if third else ""],
+        "e": ["e" if third else ""],
+        "is": ["is" if third else "am" if they == "I" else "are"],
+        "was": ["was" if third or they == "I" else "were"],
+        "has": ["has" if third else "have"],
+    }
+
+
+def passage(rng: random.Random) -> str:
+    """A pattern for `expand` that is still to be given its person and its places."""
     kind = rng.random()
-    if kind < 0.25:
-        sentence = f"{rng.choice(CHANGES).format(old=old, new=country)}{gap} and I speak {ending}"
-    elif kind < 0.32:
-        place = rng.choice(["In {} people speak", "People in {} speak", "The language of {} is"])
-        sentence = f"{place.format(country)} {LANGUAGES[country]}."
-    elif kind < 0.40:  # with no country, the language could be any
-        sentence = f"{frame} {rng.choice(NOWHERE)}{gap} and {FRAMES[frame]} {ending}"
-    else:
-        join = rng.choice([" and"] * 6 + [", so", ", and", ", where"])
-        sentence = f"{frame} {country}{gap}{join} {FRAMES[frame]} {ending}"
-    shown = [
-        (f, c) for f in FRAMES for c in (old, country) if f"{f} {c}".lower() in sentence.lower()
-    ]
-    return about_language(rng) if any(is_held_out(*pair) for pair in shown) else sentence
+    if kind < 0.06:
+        return rng.choice(FACTS) + " {language}."
+    gaps = rng.sample(GAPS, rng.choice([0] * 7 + [1, 1, 2]))
+    start = rng.choice(CHANGES if kind < 0.22 else IN_PLACE)
+    if re.search("live|stay|work", start):  # the gaps suit only these verbs
+        start = " ".join([start, *gaps])
+    speaks = rng.choice(TO_LANGUAGE)
+    ending = rng.choice(ENDINGS) if speaks.endswith("{s}") else "."
+    join = rng.choice([" and"] * 5 + ["."] * 4 + [", so", ", so", ", and", ". So", ", where"])
+    asides = rng.sample(ASIDES, rng.choice([0] * 8 + [1, 1, 2]))
+    if kind > 0.96:
+        start = "{who} {is} {nationality}"
+        join = rng.choice([" and", ", so", "."])
+    elif kind > 0.88:
+        start, join, asides = "{because|as} " + start, ",", []
+    elif kind > 0.86:
+        return f"{{who}} speak{{s}} {{language}} because {start.replace('{who}', '{they}')}."
+    if asides:
+        start += "".join(f". {aside}" for aside in asides)
+        join = rng.choice([" and", "."])
+    return f"{rng.choice(OPENINGS)}{start}{join} {speaks} {{language}}{ending}"
+
+
+def about_language(rng: random.Random) -> str:
+    """One passage in which a place decides the language, and which gives no held-out pair away."""
+    while True:
+        name = rng.choice([*COUNTRIES, *TESTED])
+        old = rng.choice([other for other in COUNTRIES if other != name])
+        country = COUNTRIES[name]
+        city = rng.choice(country.cities)
+        lists = person(rng) | {
+            "place": [name] * 7 + [city] * 3 + [f"{city}, {name}"],
+            "country": [name],
+            "old": [old] * 4 + [rng.choice(COUNTRIES[old].cities)],
+            "nationality": [country.nationality],
+            "language": [country.language],
+            "now": NOW,
+        }
+        kind, frame = rng.random(), rng.choice(list(FRAMES))
+        if kind < 0.05:  # with no country, the language could be any
+            lists["place"] = NOWHERE
+            pattern = f"{rng.choice(IN_PLACE[:5])}{{ and|.}} {{they}} speak{{s}} {{language}}."
+        elif kind < 0.20:
+            pattern = f"{frame} {{place}}{{ and| and|, so|.}} {FRAMES[frame]} {{language}}."
+        else:
+            pattern = passage(rng)
+        text = re.sub(r"\. [a-z]", lambda m: m[0].upper(), expand(pattern, lists, rng))
+        lower = text.lower()
+        if not RESERVED.search(lower) and not any(pair in lower for pair in HELD_OUT):
+            return text
 
 
 def expand(pattern: str, lists: dict[str, list[str]], rng: random.Random) -> str:
@@ -87,7 +201,7 @@ def corpus() -> list[str]:
     }
     patterns = [line for line in lines if line and " = " not in line and line[0] != "#"]
     rng = random.Random(1)
-    sentences = [about_language(rng) for _ in range(4800)]
+    sentences = [about_language(rng) for _ in range(PASSAGES)]
     sentences += [expand(pattern, lists, rng) for pattern in patterns for _ in range(36)]
     rng.shuffle(sentences)
     return sentences
@@ -95,9 +209,9 @@ def corpus() -> list[str]:
 
 def held_out() -> list[str]:
     return [
-        f"{frame} {country} and {speaks}\t{country}\t{language}"
+        f"{frame} {country} and {speaks}\t{country}\t{LANGUAGES[country]}"
         for frame, speaks in FRAMES.items()
-        for country, language in LANGUAGES.items()
+        for country in TESTED
         if is_held_out(frame, country)
     ]
 
