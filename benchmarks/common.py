@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_info
 
-from nextword.network.workers import usable_cores
+from nextword.machine import usable_cores
 
 
 def arguments(doc, **options):

@@ -10,8 +10,8 @@ from common import arguments, command, header, row, timed
 from presage import Presage
 
 import nextword
-from nextword.tasks.keystrokes import savings
-from nextword.text.readers import Reading, read
+from nextword.completion.keystrokes import savings
+from nextword.readers import Reading, read
 from nextword.text.tokenizer import Tokenizer
 
 OTHERS = {

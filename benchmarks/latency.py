@@ -13,9 +13,9 @@ import peers
 from common import arguments, command, header, row, timed
 
 import nextword
+from nextword.completion.predict import suggest
 from nextword.network import encoder, softmax
-from nextword.tasks.predict import suggest
-from nextword.text.readers import Reading, read
+from nextword.readers import Reading, read
 from nextword.text.vocabulary import END_ID
 
 BARE = (
@@ -64,7 +64,7 @@ def measure(path, text, folder):
     predict, inspect, bare = map(statistics.median, zip(*cold, strict=True))
     keys = "".join(json.dumps({"text": long[:n]}) + "\n" for n in range(1000))
     ids = model.vocabulary.encode(
-        read(text, Reading(pretokenized=model.vocabulary.tokenizer.pretokenized))
+        read(text, Reading(verbatim=model.vocabulary.tokenizer.pretokenized))
     )
     ours = median(nextword.evaluate, model, text, repeats=1)
     theirs = median(peers.score, in_torch(model, folder / "torch"), ids, END_ID, repeats=1)

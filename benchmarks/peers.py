@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from nextword.network.sampled import Sampler
+from nextword.network.fast.sampled_softmax import Sampler
 from nextword.training.recipe import Recipe
 
 

@@ -16,7 +16,7 @@ import psutil
 from common import arguments, command, header, row, timed
 from matplotlib.backends.backend_pdf import PdfPages
 
-from nextword.text.readers import Reading, read
+from nextword.readers import Reading, read
 
 
 def cues(passages, comma):

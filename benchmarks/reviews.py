@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import nextword
-from nextword.text.readers.examples import read_examples
+from nextword.readers.examples import read_examples
 
 
 def examples(path):

@@ -10,14 +10,15 @@ from common import arguments, header, row, timed
 from peers import same_model_speed
 
 import nextword
-from nextword.network.workers import Workers, usable_cores
+from nextword.machine import usable_cores
+from nextword.threads import ThreadPool
 from nextword.training.recipe import Recipe, operations
 
 
 def peak():
     """Operations a second of large float32 products, one on each core."""
     square, cores = np.ones((1024, 1024), np.float32), usable_cores()
-    with Workers(), ThreadPoolExecutor(cores) as pool:
+    with ThreadPool(), ThreadPoolExecutor(cores) as pool:
         seconds = timed(
             lambda: list(pool.map(lambda _: (square @ square)[0, 0], range(30 * cores)))
         )[1]

@@ -7,7 +7,7 @@ import numpy as np
 from common import arguments, header, row
 
 import nextword
-from nextword.text.readers import Reading, read
+from nextword.readers import Reading, read
 
 
 def main():

@@ -15,21 +15,22 @@ from nextword.errors import (
     TrainingError,
     TrainingInterruptedError,
 )
+from nextword.record import Record
 
 if TYPE_CHECKING:
+    from nextword.analysis.classify import classify, classify_many
+    from nextword.analysis.evaluate import evaluate, surprisal
+    from nextword.analysis.explain import inspect
+    from nextword.analysis.info import describe
+    from nextword.analysis.words import word_vectors
+    from nextword.completion.autocomplete import Autocomplete
+    from nextword.completion.generate import generate, predict_phrases
+    from nextword.completion.predict import predict, predict_many
     from nextword.exchange import export
     from nextword.exchange.from_torch import import_torch
-    from nextword.model import Model
-    from nextword.store import load, save
-    from nextword.tasks.autocomplete import Autocomplete
-    from nextword.tasks.classify import classify, classify_many
-    from nextword.tasks.evaluate import evaluate, surprisal
-    from nextword.tasks.explain import inspect
-    from nextword.tasks.generate import generate, predict_phrases
-    from nextword.tasks.info import describe
-    from nextword.tasks.predict import predict, predict_many
-    from nextword.tasks.words import word_vectors
-    from nextword.text.readers.vectors import read_vectors
+    from nextword.models.model import Model
+    from nextword.models.store import load, save
+    from nextword.readers.vectors import read_vectors
     from nextword.training.session import train
     from nextword.views.page import save_html
     from nextword.views.sheets import save_csv
@@ -46,21 +47,30 @@ __all__ = [
 _HOMES = {
     "exchange": ["export"],
     "exchange.from_torch": ["import_torch"],
-    "model": ["Model"],
-    "store": ["load", "save"],
-    "tasks.autocomplete": ["Autocomplete"],
-    "tasks.classify": ["classify", "classify_many"],
-    "tasks.evaluate": ["evaluate", "surprisal"],
-    "tasks.explain": ["inspect"],
-    "tasks.generate": ["generate", "predict_phrases"],
-    "tasks.info": ["describe"],
-    "tasks.predict": ["predict", "predict_many"],
-    "tasks.words": ["word_vectors"],
-    "text.readers.vectors": ["read_vectors"],
+    "models.model": ["Model"],
+    "models.store": ["load", "save"],
+    "completion.autocomplete": ["Autocomplete"],
+    "analysis.classify": ["classify", "classify_many"],
+    "analysis.evaluate": ["evaluate", "surprisal"],
+    "analysis.explain": ["inspect"],
+    "completion.generate": ["generate", "predict_phrases"],
+    "analysis.info": ["describe"],
+    "completion.predict": ["predict", "predict_many"],
+    "analysis.words": ["word_vectors"],
+    "readers.vectors": ["read_vectors"],
     "training.session": ["train"],
     "views.page": ["save_html"],
     "views.sheets": ["save_csv"],
 }
+
+
+def _draw(record: Record) -> str:
+    from nextword.views.notebook import as_html
+
+    return as_html(record)
+
+
+Record.draw = _draw
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 

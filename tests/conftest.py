@@ -1,7 +1,9 @@
 import io
 import json
+import os
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from helpers import CORPORA, SMALL
@@ -18,6 +20,7 @@ def _own_folder(tmp_path, monkeypatch):
     work.mkdir()
     monkeypatch.chdir(work)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("COLUMNS", "80")
     for name in ("NEXTWORD_MODEL", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
@@ -25,6 +28,8 @@ def _own_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def demo_path(tmp_path_factory):
+    if trained := os.environ.get("NEXTWORD_TEST_DEMO"):  # spares the training
+        return Path(trained)
     return train_demo(tmp_path_factory.mktemp("demo") / "demo.safetensors").path
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from nextword.config import Architecture
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network.parameters import shapes
 from nextword.text.tokenizer import END, UNKNOWN, Tokenizer
 from nextword.text.vocabulary import Vocabulary

@@ -12,7 +12,8 @@ import pytest
 from helpers import CORPORA, SMALL, same_weights, write
 
 import nextword
-from nextword import files, store
+from nextword import files
+from nextword.models import store
 from nextword.training.lessons import NextWordLesson
 from nextword.training.trainer import Trainer
 

@@ -3,16 +3,16 @@ import pytest
 from helpers import peer, random_model
 
 from nextword.exchange.to_torch import state_dict
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network import encoder, optimizers, softmax
 from nextword.network.arrays import Rows
 from nextword.network.dropout import Dropout, mask
+from nextword.network.fast.products import repeated_product
+from nextword.network.fast.sampled_softmax import Sampler
 from nextword.network.gradient import Batch, clip, loss_and_gradients
 from nextword.network.lstm import LSTM
-from nextword.network.product import repeated_product
-from nextword.network.sampled import Sampler
 from nextword.network.sequences import score_next
-from nextword.network.workers import Workers
+from nextword.threads import ThreadPool
 
 CELLS = ["lstm", "gru", "rnn"]
 ALL_WORDS = Sampler(np.ones(9), 9, 0).draw(np.random.default_rng(0))
@@ -162,7 +162,7 @@ def test_batched_scores_equal_those_of_one_sequence_at_a_time(scale):
     model, rng = random_model(), np.random.default_rng(0)
     model.parameters["projection"] *= scale
     sequences = [rng.integers(9, size=n) for n in [700, 1, *rng.integers(1, 30, 80)]]
-    with Workers(2) as workers:
+    with ThreadPool(2) as workers:
         scores = score_next(
             model.architecture, model.parameters, sequences, 1, workers, rank=True, entropy=True
         )

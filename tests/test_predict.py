@@ -10,8 +10,8 @@ import pytest
 from helpers import PROMPT, SMALL, random_model, write
 
 import nextword
+from nextword.completion.generate import sample
 from nextword.config import Sampling
-from nextword.tasks.generate import sample
 
 
 def words(result):

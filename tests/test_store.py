@@ -9,7 +9,7 @@ import safetensors.numpy
 from helpers import ROOT, random_model, same_weights, write
 
 import nextword
-from nextword import store
+from nextword.models import store
 
 
 @pytest.mark.parametrize("seed", range(8))

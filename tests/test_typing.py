@@ -8,14 +8,14 @@ import pexpect
 import pyte
 import pytest
 from helpers import NEXTWORD, PROMPT, write
+from nextword.tasks import autocomplete, serve
 
 import nextword
 from nextword import config
-from nextword.model import Model, Recall
+from nextword.completion.keystrokes import savings
+from nextword.models.model import Model, Recall
 from nextword.network import cache, encoder
 from nextword.network.parameters import initial
-from nextword.tasks import autocomplete, serve
-from nextword.tasks.keystrokes import savings
 from nextword.text.forms import Forms
 from nextword.text.tokenizer import Tokenizer
 from nextword.text.vocabulary import Vocabulary

@@ -70,6 +70,6 @@ def text_of(words: list[str] | None) -> str:
 
 
 def input_lines(encoding: str | None) -> list[str]:
-    from nextword.text.readers.sources import read_text, split_lines
+    from nextword.readers.sources import read_text, split_lines
 
     return split_lines(read_text("-", encoding))

@@ -72,7 +72,7 @@ def train(
     options = {
         name: value for name, value in locals().items() if name in TrainOptions.__annotations__
     }
-    from nextword.text.readers.sources import read_text
+    from nextword.readers.sources import read_text
     from nextword.views import training
 
     options["exclude"] = read_text(exclude).splitlines() if exclude else ()

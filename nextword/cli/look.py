@@ -26,7 +26,7 @@ from nextword.config import NEIGHBOURS, check_choice
 from nextword.errors import OptionError
 
 if TYPE_CHECKING:
-    from nextword.model import Model
+    from nextword.models.model import Model
 
 
 def inspect(
@@ -84,8 +84,8 @@ def inspect(
 
 
 def _default_text(model: "Model", path: Path) -> str:
+    from nextword.analysis.explain import own_sentence
     from nextword.cli import last_prompt
-    from nextword.tasks.explain import own_sentence
 
     if (text := last_prompt.recall(path)) and model.read(text)[0]:
         notice(f"Inspecting the last text given to {'classify' if model.labels else 'predict'}.")

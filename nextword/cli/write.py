@@ -92,7 +92,7 @@ def type_(model: ModelPath = DEFAULT_MODEL) -> None:
 
     Example: nextword type > letter.txt
     """
-    from nextword.network.workers import Workers
+    from nextword.threads import ThreadPool
     from nextword.views.style import safe_lines
     from nextword.views.typewriter import Typewriter
 
@@ -100,7 +100,7 @@ def type_(model: ModelPath = DEFAULT_MODEL) -> None:
     typing = nextword.Autocomplete(loaded)
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise OptionError("`type` needs a terminal. For a program, use `nextword serve`.")
-    with Workers(1):
+    with ThreadPool(1):
         text = Typewriter(typing, loaded.vocabulary.tokenizer).run()
     print(safe_lines(text) if sys.stdout.isatty() else text)
 
@@ -110,7 +110,7 @@ def serve(model: ModelPath = DEFAULT_MODEL) -> None:
 
     Example: echo '{"text": "I speak Hi", "top": 3}' | nextword serve
     """
-    from nextword.tasks.serve import answers
+    from nextword.servers.json_lines import answers
 
     for answer in answers(nextword.load(model), sys.stdin.buffer):
         print_json(answer)

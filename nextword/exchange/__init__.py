@@ -7,7 +7,7 @@ from nextword import files
 from nextword.config import ExportFormat, PathLike, check_choice
 from nextword.errors import OutputError
 from nextword.exchange import to_torch
-from nextword.model import Model
+from nextword.models.model import Model
 
 _BY_SUFFIX = {".onnx": "onnx", ".vec": "word2vec", ".txt": "word2vec", ".bin": "word2vec"}
 

@@ -16,10 +16,10 @@ import safetensors.numpy
 from nextword.config import Architecture, CellName, PathLike
 from nextword.errors import ModelError, OptionError
 from nextword.exchange.to_torch import GATES, SETTINGS, WEIGHTS
-from nextword.model import Labels, Model, Recall
+from nextword.models.model import Labels, Model, Recall
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import CELLS, TABLES, shapes
-from nextword.text.readers.sources import read_text
+from nextword.readers.sources import read_text
 from nextword.text.tokenizer import END, UNKNOWN, Tokenizer
 from nextword.text.vocabulary import Vocabulary
 

@@ -7,7 +7,7 @@ import numpy as np
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from nextword.exchange.to_torch import stacked
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network.parameters import CELLS, output_table
 
 MARK = b"\x12\x08nextword"  # the producer's name, as protobuf writes it

@@ -8,7 +8,7 @@ import numpy as np
 import safetensors.numpy
 
 from nextword import files
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import CELLS, layer_weights, output_table
 

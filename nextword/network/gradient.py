@@ -9,8 +9,8 @@ from nextword.config import Architecture
 from nextword.network import encoder
 from nextword.network.arrays import Array, Gradients, Parameters, Rows, flat
 from nextword.network.dropout import NO_DROPOUT, Dropout
+from nextword.network.fast.sampled_softmax import Rivals, cross_entropy
 from nextword.network.parameters import output_table
-from nextword.network.sampled import Rivals, cross_entropy
 
 
 class Batch(NamedTuple):

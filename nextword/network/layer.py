@@ -7,7 +7,7 @@ import numpy as np
 
 from nextword.network.arrays import Array, Parameters, flat
 from nextword.network.cell import Cell, Edit, Values, leave_alone
-from nextword.network.product import input_products, repeated_product
+from nextword.network.fast.products import input_products, repeated_product
 
 # The weights' gradient is summed this many steps at a time, if a state has few enough values for
 # those steps to stay in the cache.

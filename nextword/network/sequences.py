@@ -11,7 +11,7 @@ from nextword.network import encoder, softmax
 from nextword.network.arrays import Array, Parameters
 
 if TYPE_CHECKING:
-    from nextword.network.workers import Workers
+    from nextword.threads import ThreadPool
 
 _ROWS = 64
 _CHUNK = 512  # positions in one forward pass
@@ -58,7 +58,7 @@ def score_next(
     parameters: Parameters,
     sequences: Sequence[Array],
     start_id: int,
-    workers: "Workers",
+    workers: "ThreadPool",
     *,
     rank: bool = False,
     entropy: bool = False,

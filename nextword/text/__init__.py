@@ -1,1 +1,1 @@
-"""From files to ids: readers, the tokenizer and the vocabulary. It knows no network."""
+"""From passages to ids: the tokenizers, the privacy filter and the vocabulary."""

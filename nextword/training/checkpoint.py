@@ -6,10 +6,11 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from nextword import files, store
+from nextword import files
 from nextword.config import Architecture
 from nextword.errors import ModelError
-from nextword.model import Model
+from nextword.models import store
+from nextword.models.model import Model
 from nextword.network.arrays import Parameters
 from nextword.network.dropout import Dropout
 from nextword.training.recipe import Recipe

@@ -11,8 +11,8 @@ from nextword.network import softmax
 from nextword.network.arrays import Array, Parameters
 from nextword.network.gradient import Batch
 from nextword.network.sequences import last_features
-from nextword.network.workers import Workers
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
+from nextword.threads import ThreadPool
 from nextword.training import tallies
 from nextword.training.evidence import Evidence
 from nextword.training.families import Families
@@ -107,7 +107,7 @@ class ClassifierCourse:
         weights = (weights / weights.sum(axis=0)).astype(np.float32)
         return Batch(inputs, targets, weights, nudge), np.ones(len(chosen), bool)
 
-    def check(self, parameters: Parameters, workers: Workers) -> float | None:
+    def check(self, parameters: Parameters, workers: ThreadPool) -> float | None:
         if not self._valid.texts:
             return None
         right = np.take_along_axis(self._answers(parameters), self._valid.labels[:, None], axis=1)

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from nextword.network.arrays import Array, Parameters
 from nextword.network.gradient import Batch
-from nextword.network.workers import Workers
+from nextword.threads import ThreadPool
 from nextword.training.families import Families
 
 
@@ -29,5 +29,5 @@ class Course(Protocol):
     def batch(self, step: int) -> tuple[Batch, Array]:
         """The batch, and which of its rows begin afresh, with an empty memory."""
 
-    def check(self, parameters: Parameters, workers: Workers) -> float | None:
+    def check(self, parameters: Parameters, workers: ThreadPool) -> float | None:
         """A quick held-out loss, if there is held-out text."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.record import Record
 
 

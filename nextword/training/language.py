@@ -8,8 +8,8 @@ import numpy as np
 from nextword.network.arrays import Array, Parameters
 from nextword.network.gradient import Batch
 from nextword.network.sequences import score_next
-from nextword.network.workers import Workers
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
+from nextword.threads import ThreadPool
 from nextword.training import kneser_ney
 from nextword.training.families import Families
 from nextword.training.recipe import Recipe
@@ -128,17 +128,17 @@ class LanguageCourse:
         ids[:, 0][done == 0] = END_ID
         return ids, done == 0
 
-    def check(self, parameters: Parameters, workers: Workers) -> float | None:
+    def check(self, parameters: Parameters, workers: ThreadPool) -> float | None:
         return self._loss(self._probe, parameters, workers) if self._probe else None
 
-    def verdict(self, parameters: Parameters, workers: Workers) -> tuple[float, Array] | None:
+    def verdict(self, parameters: Parameters, workers: ThreadPool) -> tuple[float, Array] | None:
         """The perplexity of the held-out text, and the ids that it was measured on."""
         if not self._valid:
             return None
         loss = self._loss(self._valid, parameters, workers)
         return float(np.exp(loss)), np.concatenate(self._valid)
 
-    def _loss(self, runs: list[Array], parameters: Parameters, workers: Workers) -> float:
+    def _loss(self, runs: list[Array], parameters: Parameters, workers: ThreadPool) -> float:
         scores = score_next(self.recipe.architecture, parameters, runs, END_ID, workers)
         return float(scores.loss.mean())
 

@@ -11,15 +11,15 @@ import numpy as np
 
 from nextword.config import LIMITS, TrainOptions
 from nextword.errors import InputError
-from nextword.model import Labels, Model, Recall
+from nextword.models.model import Labels, Model, Recall
 from nextword.network import cache, encoder, softmax
 from nextword.network.arrays import Array
-from nextword.network.workers import Workers
-from nextword.text.readers import Corpus, Reading, read, tables
-from nextword.text.readers.examples import read_examples
-from nextword.text.readers.sources import Sources
+from nextword.readers import Corpus, Reading, read, tables
+from nextword.readers.examples import read_examples
+from nextword.readers.sources import Sources
 from nextword.text.tokenizer import Tokenizer
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
+from nextword.threads import ThreadPool
 from nextword.training import classifier, recipe, split
 from nextword.training.classifier import ClassifierCourse, Labelled
 from nextword.training.language import LanguageCourse, Streams
@@ -109,7 +109,7 @@ class NextWordLesson(_Lesson):
         self._course = LanguageCourse(self._streams, list(self.vocabulary.ids), chosen)
         return self._course
 
-    def judge(self, model: Model, workers: Workers) -> Figures:
+    def judge(self, model: Model, workers: ThreadPool) -> Figures:
         """The last validation pass."""
         self._scored = self._course.verdict(model.parameters, workers)
         perplexity = self._scored[0] if self._scored else None
@@ -188,7 +188,7 @@ class LabelLesson(_Lesson):
         self._course = ClassifierCourse(self._train, self._valid, *sizes, chosen)
         return self._course
 
-    def judge(self, model: Model, workers: Workers) -> Figures:
+    def judge(self, model: Model, workers: ThreadPool) -> Figures:
         ours, baseline = (
             self._course.accuracies(model.parameters) if self._valid.texts else (None, None)
         )

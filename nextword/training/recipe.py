@@ -12,9 +12,9 @@ import numpy as np
 
 from nextword.config import Architecture, TrainOptions
 from nextword.errors import TrainingError
+from nextword.machine import usable_cores
 from nextword.network.dropout import Dropout
 from nextword.network.parameters import CELLS, shapes
-from nextword.network.workers import usable_cores
 from nextword.training import tallies
 from nextword.training.split import FEWEST_TOKENS
 

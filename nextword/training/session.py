@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
-from nextword import files, store
+from nextword import files
 from nextword.config import TrainOptions
 from nextword.errors import InputError, OutputError, TrainingInterruptedError
-from nextword.network.workers import Workers
-from nextword.text.readers.sources import Sources
+from nextword.models import store
+from nextword.readers.sources import Sources
+from nextword.threads import ThreadPool
 from nextword.training import resuming, start
 from nextword.training.checkpoint import Checkpoint, SideFile
 from nextword.training.course import Course
@@ -57,7 +58,7 @@ def train(corpus: Sources, options: TrainOptions) -> Training:
             store.check_destination(path, force=options.force)
             side = SideFile(path, force=options.force)
             stack.enter_context(files.reserved(path))
-        workers = stack.enter_context(Workers(options.threads))
+        workers = stack.enter_context(ThreadPool(options.threads))
 
         resumed = side.read() if side and options.resume else None
         if side and side.path.exists() and not resumed:
@@ -111,7 +112,7 @@ def _prepare(
 def _run(
     beginning: Checkpoint,
     course: Course,
-    workers: Workers,
+    workers: ThreadPool,
     side: SideFile | None,
     stop: threading.Event,
     report: Callable[[Event], None],

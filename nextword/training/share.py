@@ -7,9 +7,9 @@ import numpy as np
 
 from nextword.network import encoder, optimizers
 from nextword.network.arrays import Array, Parameters, Rows, flat
+from nextword.network.fast.sampled_softmax import Sampler
 from nextword.network.gradient import Batch, clip, loss_and_gradients
 from nextword.network.parameters import TABLES, gain
-from nextword.network.sampled import Sampler
 from nextword.training.families import EVERY, Families
 from nextword.training.recipe import Recipe
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from nextword import store
 from nextword.config import TrainOptions
 from nextword.errors import InputError, OptionError
-from nextword.model import Model, Recall
+from nextword.models import store
+from nextword.models.model import Model, Recall
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import TABLES, VECTOR_SPREAD, initial
-from nextword.text.readers.sources import Source, name_of
-from nextword.text.readers.vectors import read_vectors
+from nextword.readers.sources import Source, name_of
+from nextword.readers.vectors import read_vectors
 from nextword.text.vocabulary import UNKNOWN_ID, Vocabulary
 from nextword.training.course import Course
 from nextword.training.lessons import Lesson

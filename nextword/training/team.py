@@ -23,7 +23,7 @@ import numpy as np
 
 from nextword.errors import TrainingError
 from nextword.network.arrays import Parameters
-from nextword.network.workers import Workers
+from nextword.threads import ThreadPool
 from nextword.training.course import Course
 from nextword.training.recipe import Recipe
 from nextword.training.share import Board, Share
@@ -146,7 +146,7 @@ def _help() -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
     orders, answers = sys.stdin.buffer, sys.stdout.buffer
-    with Workers(1), np.errstate(all="ignore"), suppress(EOFError, pickle.UnpicklingError):
+    with ThreadPool(1), np.errstate(all="ignore"), suppress(EOFError, pickle.UnpicklingError):
         place, layout, size, *rest = pickle.load(orders)
         share = Share(_attach(place, layout, size), *rest)
         while True:

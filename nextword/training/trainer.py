@@ -9,7 +9,7 @@ import numpy as np
 
 from nextword.errors import TrainingError
 from nextword.network.arrays import Parameters
-from nextword.network.workers import Workers
+from nextword.threads import ThreadPool
 from nextword.training.course import Course
 from nextword.training.recipe import Recipe
 from nextword.training.team import Team
@@ -44,7 +44,7 @@ class Trainer:
     """Call `advance` until `run.progress` is 1. Then `run.best` holds the result."""
 
     def __init__(
-        self, run: Run, course: Course, recipe: Recipe, team: Team, workers: Workers
+        self, run: Run, course: Course, recipe: Recipe, team: Team, workers: ThreadPool
     ) -> None:
         self._course, self._recipe, self._team, self._workers = course, recipe, team, workers
         self.began = time.perf_counter() - run.seconds

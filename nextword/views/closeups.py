@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 
+from nextword.analysis.explain.records import Inspection, UnitLife
 from nextword.network.arrays import Array
-from nextword.tasks.explain.records import Inspection, UnitLife
 from nextword.views.style import DIM, Cell, Grid, bar, fit, line, number, shade
 
 _BAND = 60  # units across a heat map

@@ -3,8 +3,8 @@
 from rich.cells import cell_len
 from rich.console import Group, RenderableType
 
-from nextword.tasks.explain.records import Inspection
-from nextword.tasks.suggest import Suggestion
+from nextword.analysis.explain.records import Inspection
+from nextword.completion.ranking import Suggestion
 from nextword.views import closeups
 from nextword.views.prediction import unknown_words
 from nextword.views.story import LEGENDS, headline, why

@@ -6,13 +6,13 @@ from typing import Any
 
 from rich.console import Console, RenderableType
 
+from nextword.analysis.classify import Verdict
+from nextword.analysis.evaluate import Accuracy, Evaluation
+from nextword.analysis.explain.records import Inspection
+from nextword.analysis.info import Description
+from nextword.analysis.words import WordVectors
+from nextword.completion.predict import Prediction
 from nextword.record import Record
-from nextword.tasks.classify import Verdict
-from nextword.tasks.evaluate import Accuracy, Evaluation
-from nextword.tasks.explain.records import Inspection
-from nextword.tasks.info import Description
-from nextword.tasks.predict import Prediction
-from nextword.tasks.words import WordVectors
 from nextword.training.events import Training
 from nextword.views import inspection, prediction, results, training
 

@@ -7,8 +7,8 @@ from importlib import resources
 from string import Template
 
 from nextword import files
+from nextword.analysis.explain.records import Inspection
 from nextword.config import PathLike
-from nextword.tasks.explain.records import Inspection
 from nextword.views.story import LEGENDS, headline, why
 from nextword.views.style import safe
 

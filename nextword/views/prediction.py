@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rich.console import Group, RenderableType
 
-from nextword.tasks.predict import Prediction
+from nextword.completion.predict import Prediction
 from nextword.views.style import BOLD, DIM, Cell, Grid, bar, fit, line, percent, safe
 
 

@@ -2,10 +2,10 @@
 
 from rich.console import Group, RenderableType
 
-from nextword.tasks.classify import Verdict
-from nextword.tasks.evaluate import Accuracy, Evaluation
-from nextword.tasks.info import Description
-from nextword.tasks.words import WordVectors
+from nextword.analysis.classify import Verdict
+from nextword.analysis.evaluate import Accuracy, Evaluation
+from nextword.analysis.info import Description
+from nextword.analysis.words import WordVectors
 from nextword.views.prediction import bars, unknown_words
 from nextword.views.style import BOLD, DIM, Cell, Grid, fit, line, number, percent, safe
 

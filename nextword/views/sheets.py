@@ -8,9 +8,9 @@ from typing import IO, Any
 import numpy as np
 
 from nextword import files
+from nextword.analysis.evaluate import WordScore
+from nextword.analysis.explain.records import Inspection
 from nextword.config import PathLike
-from nextword.tasks.evaluate import WordScore
-from nextword.tasks.explain.records import Inspection
 from nextword.views.style import safe
 
 _MARK = b"position,token,influence,layer,unit,"

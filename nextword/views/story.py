@@ -1,9 +1,9 @@
 """An inspection in words. Every sentence is filled in from its numbers."""
 
+from nextword.analysis.explain.records import NOTABLE, Inspection
 from nextword.network.gru import GRU
 from nextword.network.lstm import LSTM
 from nextword.network.rnn import RNN
-from nextword.tasks.explain.records import NOTABLE, Inspection
 from nextword.views.style import fit, percent
 
 LEGENDS = {

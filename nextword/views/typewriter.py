@@ -9,10 +9,10 @@ from prompt_toolkit.layout import FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.output import create_output
 from prompt_toolkit.widgets import TextArea
 
+from nextword.completion.autocomplete import Autocomplete
+from nextword.completion.candidates import Guess
+from nextword.completion.ranking import Suggestion
 from nextword.config import TOP
-from nextword.tasks.autocomplete import Autocomplete
-from nextword.tasks.offers import Guess
-from nextword.tasks.suggest import Suggestion
 from nextword.text.tokenizer import END, Tokenizer, is_unspaced
 from nextword.text.writing import spaced
 from nextword.views.style import fit

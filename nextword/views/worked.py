@@ -2,8 +2,8 @@
 
 from rich.console import Group, RenderableType
 
+from nextword.analysis.explain.records import Inspection, WorkedStep
 from nextword.network.arrays import Array
-from nextword.tasks.explain.records import Inspection, WorkedStep
 from nextword.views.style import BOLD, DIM, Cell, Grid, fit, line, number
 
 _INPUT_VALUES = 7

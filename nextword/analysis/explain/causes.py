@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
 from nextword.network.cell import Edit

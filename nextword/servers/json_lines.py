@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from typing import IO, Any
 
+from nextword.completion.autocomplete import Autocomplete
 from nextword.config import LIMITS, TOP
 from nextword.errors import InputError
-from nextword.model import Model
-from nextword.network.workers import Workers
-from nextword.tasks.autocomplete import Autocomplete
+from nextword.models.model import Model
+from nextword.threads import ThreadPool
 
 _MOST_SUGGESTIONS = 1000
 
@@ -16,7 +16,7 @@ _MOST_SUGGESTIONS = 1000
 def answers(model: Model, requests: IO[bytes]) -> Iterator[dict[str, Any]]:
     """One answer for every line, whatever is on it."""
     typing = Autocomplete(model)
-    with Workers(1):
+    with ThreadPool(1):
         while line := requests.readline(LIMITS.serve_bytes + 1):
             if len(line) > LIMITS.serve_bytes:
                 while line and not line.endswith(b"\n"):

@@ -4,32 +4,22 @@ NumPy lets go of the GIL while it computes. The products here are too small for 
 threads to pay, and those spin while they wait, which is ruinous on a busy machine.
 """
 
-import math
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from contextlib import ExitStack
 from typing import Self, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from nextword.machine import usable_cores
+
 Result = TypeVar("Result")
 
 
-def usable_cores() -> int:
-    """The cores that this process may really use, given its affinity and its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    with suppress(OSError, ValueError):  # no container, or no quota
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        cores = min(cores or 1, math.ceil(quota / period))
-    return cores or 1
-
-
-class Workers:
+class ThreadPool:
     """A pool of threads, to be used in a `with` block."""
 
     # BLAS's thread count belongs to the whole process: the last pool to close puts it back.
@@ -42,10 +32,10 @@ class Workers:
         self._pool = ThreadPoolExecutor(self.threads)
 
     def __enter__(self) -> Self:
-        with Workers._lock:
-            if not Workers._open:
-                Workers._blas_limit.enter_context(threadpool_limits(1, "blas"))
-            Workers._open += 1
+        with ThreadPool._lock:
+            if not ThreadPool._open:
+                ThreadPool._blas_limit.enter_context(threadpool_limits(1, "blas"))
+            ThreadPool._open += 1
         # Once glibc has freed a block this large, it keeps smaller ones for reuse instead of
         # handing them back to the system and faulting their pages in again at every step.
         np.empty(30 << 20, np.uint8)
@@ -53,10 +43,10 @@ class Workers:
 
     def __exit__(self, *exception: object) -> None:
         self._pool.shutdown(cancel_futures=True)
-        with Workers._lock:
-            Workers._open -= 1
-            if not Workers._open:
-                Workers._blas_limit.close()
+        with ThreadPool._lock:
+            ThreadPool._open -= 1
+            if not ThreadPool._open:
+                ThreadPool._blas_limit.close()
 
     def stream(self, jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
         """Do jobs while the caller's thread makes the next ones. Results come in order."""

@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from nextword.errors import InputError
-from nextword.text.readers import documents, markup, plain, subtitles, tables
-from nextword.text.readers.sources import (
+from nextword.readers import documents, markup, plain, subtitles, tables
+from nextword.readers.sources import (
     Budget,
     Source,
     Sources,
@@ -40,8 +40,9 @@ class Reading:
 
     encoding: str | None = None
     column: str | None = None
-    pretokenized: bool = False
+    verbatim: bool = False  # every line as it is, blank ones too: for text that is already tokens
     keep_lines: bool = False  # never join the lines of a hard-wrapped text
+    author: str | None = None  # whose messages or mail to keep
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ class Corpus:
 def read(sources: Sources, reading: Reading) -> Corpus:
     """Read files, folders and standard input (`-`), in order."""
     corpus = gather(sources, lambda source, budget: _read_one(source, reading, budget))
-    corpus.keep_blank = reading.pretokenized
+    corpus.keep_blank = reading.verbatim
     return corpus
 
 
@@ -117,7 +118,7 @@ def _read_one(source: Source, reading: Reading, budget: Budget) -> Document:
         passages = split_lines(text)
     del text
 
-    if not reading.pretokenized:
+    if not reading.verbatim:
         passages = plain.without_gutenberg([passage.strip() for passage in passages])
         if kind == "text" and not reading.keep_lines:
             passages = plain.unwrapped(passages)
@@ -128,7 +129,7 @@ def _format(text: str, by_suffix: str, reading: Reading) -> str:
     """A name that says what a file is decides; otherwise, its content does."""
     if by_suffix in ("table", "HTML", "Markdown"):
         return by_suffix
-    if reading.pretokenized and reading.column is None:
+    if reading.verbatim and reading.column is None:
         return "text"
     if kind := subtitles.recognise(text):
         return kind

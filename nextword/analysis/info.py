@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.record import Record
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from nextword.analysis.explain.records import NOTABLE, Story, UnitLife
+from nextword.completion.ranking import largest
 from nextword.network.arrays import Array
 from nextword.network.cell import Cell
 from nextword.network.layer import LayerTrace
-from nextword.tasks.explain.records import NOTABLE, Story, UnitLife
-from nextword.tasks.suggest import largest
 
 _LEADING = 8
 _STANDS_OUT = 2  # times the mean unit's part

@@ -7,21 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nextword.analysis.classify import classify_many
+from nextword.completion.keystrokes import keystroke_savings
 from nextword.config import LIMITS
 from nextword.errors import InputError, OptionError
-from nextword.model import Labels, Model
+from nextword.models.model import Labels, Model
 from nextword.network.arrays import Array
 from nextword.network.sequences import score_next
 from nextword.network.softmax import LOG2_E, Scores
-from nextword.network.workers import Workers
+from nextword.readers import Corpus, Reading, read, tables
+from nextword.readers.examples import Examples, read_examples
+from nextword.readers.sources import Sources
 from nextword.record import Record
-from nextword.tasks.classify import classify_many
-from nextword.tasks.keystrokes import keystroke_savings
-from nextword.text.readers import Corpus, Reading, read, tables
-from nextword.text.readers.examples import Examples, read_examples
-from nextword.text.readers.sources import Sources
 from nextword.text.tokenizer import END, END_NAME
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
+from nextword.threads import ThreadPool
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ def evaluate(
     )
     savings = None
     if typing:
-        with Workers(1):
+        with ThreadPool(1):
             savings = keystroke_savings(model, END.join(corpus))
     top1, top3, top5 = (float(np.mean(scores.rank <= k)) for k in (1, 3, 5))
     unknown, perplexity = float(np.mean(ids == UNKNOWN_ID)), float(np.exp(scores.loss.mean()))
@@ -128,7 +128,7 @@ def _score(
 ) -> tuple[Corpus, Array, Scores]:
     model.require_next_word()
     vocabulary, reset = model.vocabulary, reading.keep_lines
-    corpus = read(sources, replace(reading, pretokenized=vocabulary.tokenizer.pretokenized))
+    corpus = read(sources, replace(reading, verbatim=vocabulary.tokenizer.pretokenized))
     for reason in corpus.skipped:
         on_event(reason)
     if by_word:  # from the same engine as the rows' tokens, so that the two cannot slip
@@ -140,7 +140,7 @@ def _score(
     if np.all(ids == END_ID):
         raise InputError(f"{corpus.documents[0].name} has no text to score.")
     sequences = np.split(ids, np.flatnonzero(ids == END_ID)[:-1] + 1) if reset else [ids]
-    with Workers() as workers:
+    with ThreadPool() as workers:
         network = (model.architecture, model.parameters)
         return (
             corpus,

@@ -18,7 +18,7 @@ import safetensors.numpy
 from nextword import files
 from nextword.config import MODEL_FILE, Architecture, PathLike
 from nextword.errors import ModelError, NextwordError
-from nextword.model import Labels, Model, Recall
+from nextword.models.model import Labels, Model, Recall
 from nextword.network.arrays import Parameters
 from nextword.network.parameters import shapes
 from nextword.text.tokenizer import END, UNKNOWN, Tokenizer

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from nextword.errors import InputError
-from nextword.text.readers import markup, plain
-from nextword.text.readers.sources import Budget, decode
+from nextword.readers import markup, plain
+from nextword.readers.sources import Budget, decode
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from nextword.completion.predict import batches, next_probabilities
 from nextword.errors import ModelError
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.record import Record
-from nextword.tasks.predict import batches, next_probabilities
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import html
 import re
 
 from nextword.errors import InputError
-from nextword.text.readers.plain import ends_sentence
+from nextword.readers.plain import ends_sentence
 
 _TIME = r"\d+:\d\d:\d\d[,.]\d+"
 _SRT_CUE = re.compile(rf"^ *\d+\s+{_TIME} *--> *{_TIME}[ \w:]*$", re.MULTILINE)

@@ -5,14 +5,14 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 import regex
 
+from nextword.completion.candidates import NewWord, Offers
+from nextword.completion.ranking import Suggestion
 from nextword.config import LIMITS, TOP, check_range
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network import cache, encoder, softmax
 from nextword.network.arrays import Array
 from nextword.network.cell import Values
 from nextword.network.parameters import CELLS
-from nextword.tasks.offers import NewWord, Offers
-from nextword.tasks.suggest import Suggestion
 from nextword.text.tokenizer import END, is_word
 from nextword.text.vocabulary import UNKNOWN_ID
 

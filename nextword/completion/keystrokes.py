@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 import regex
 
-from nextword.model import Model
-from nextword.tasks.autocomplete import Autocomplete, window_start
+from nextword.completion.autocomplete import Autocomplete, window_start
+from nextword.models.model import Model
 
 SHOWN = 5
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['-][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*")

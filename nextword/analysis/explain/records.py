@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from nextword.completion.ranking import Suggestion
 from nextword.network.arrays import Array
 from nextword.network.cell import Cell
 from nextword.record import Record
-from nextword.tasks.suggest import Suggestion
 
 NOTABLE = 0.05  # nats; a smaller effect is not worth a sentence
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nextword.config import LIMITS
 from nextword.errors import InputError
-from nextword.text.readers.sources import Source, name_of, opened
+from nextword.readers.sources import Source, name_of, opened
 
 Vector = NDArray[np.float32]
 _LONGEST_LINE = 1 << 20

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nextword.completion.ranking import largest
 from nextword.config import NEIGHBOURS, check_range
 from nextword.errors import InputError
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network.cache import keys
 from nextword.record import Record
-from nextword.tasks.suggest import largest
 
 
 @dataclass(frozen=True)

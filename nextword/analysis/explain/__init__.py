@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nextword.analysis.explain import causes, units
+from nextword.analysis.explain.edits import parse_edits
+from nextword.analysis.explain.records import Inspection
+from nextword.analysis.explain.worked import work_out
+from nextword.completion.generate import generate
+from nextword.completion.predict import suggest
+from nextword.completion.ranking import Suggestion, largest
 from nextword.config import LIMITS, TOP, check_range
 from nextword.errors import InputError, OptionError
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
 from nextword.network.parameters import CELLS
-from nextword.tasks.explain import causes, units
-from nextword.tasks.explain.edits import parse_edits
-from nextword.tasks.explain.records import Inspection
-from nextword.tasks.explain.worked import work_out
-from nextword.tasks.generate import generate
-from nextword.tasks.predict import suggest
-from nextword.tasks.suggest import Suggestion, largest
 from nextword.text.tokenizer import END, END_NAME
 from nextword.text.writing import SENTENCE_ENDS
 

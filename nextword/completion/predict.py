@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from nextword.completion.ranking import Suggestion, dressed, largest, longer_first
 from nextword.config import TOP, check_range
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network import softmax
 from nextword.network.arrays import Array
 from nextword.network.sequences import last_features
 from nextword.record import Record
-from nextword.tasks.suggest import Suggestion, dressed, largest, longer_first
 
 _AT_ONCE = 256  # prompts
 

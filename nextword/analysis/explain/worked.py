@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from nextword.analysis.explain.records import WorkedStep
 from nextword.network.cell import Cell
 from nextword.network.layer import LayerTrace
-from nextword.tasks.explain.records import WorkedStep
 
 
 def work_out(cell: Cell, trace: LayerTrace, position: int, units: list[int]) -> WorkedStep:

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nextword.model import Model
-from nextword.network.arrays import Array
-from nextword.tasks.suggest import (
+from nextword.completion.ranking import (
     Suggestion,
     dressed,
     in_capitals,
@@ -15,6 +13,8 @@ from nextword.tasks.suggest import (
     longer_first,
     opens_sentence,
 )
+from nextword.models.model import Model
+from nextword.network.arrays import Array
 from nextword.text.forms import STEM
 from nextword.text.vocabulary import UNKNOWN_ID
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from nextword.completion.predict import Prediction, predict
+from nextword.completion.ranking import Suggestion, dressed, largest
 from nextword.config import TOP, Sampling, check_range
-from nextword.model import Model
+from nextword.models.model import Model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
-from nextword.tasks.predict import Prediction, predict
-from nextword.tasks.suggest import Suggestion, dressed, largest
 from nextword.text.tokenizer import END
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 from nextword.text.writing import spaced

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from nextword.errors import InputError
-from nextword.text.readers import Corpus, Document, gather, tables
-from nextword.text.readers.sources import Budget, Source, Sources, decode, load
+from nextword.readers import Corpus, Document, gather, tables
+from nextword.readers.sources import Budget, Source, Sources, decode, load
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Answer other programs: an editor, or a browser."""
