@@ -11,7 +11,7 @@ import pytest
 from helpers import write
 
 from nextword import InputError, config
-from nextword.readers import Reading, read, sources
+from nextword.readers import Reading, read, read_records, sources
 from nextword.readers.examples import read_examples
 
 PARAGRAPHS = [
@@ -278,3 +278,29 @@ def test_a_spreadsheets_group_headings_total_and_numbers():
     path = write("a.csv", "\n".join(["Details,Values", "Review,Liked", *rows, "Total,9"]))
     labels = read_examples(path, "liked", None, None).labels
     assert (len(labels), len(set(labels))) == (12, 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "id,text\n1,the first one\n2,\n3,N/A\n4,the last one\n"),
+        ("a.csv", 'text\nthe first one\n\n""\nthe last one\n'),
+        ("a.jsonl", '{"t": "the first one"}\n{"t": null}\n{}\n{"t": "the last one"}\n'),
+    ],
+)
+@pytest.mark.parametrize("verbatim", [False, True])
+def test_an_empty_cell_keeps_its_number(name, content, verbatim):
+    corpus = read(write(name, content), Reading(verbatim=verbatim))
+    assert list(corpus.numbered()) == [(1, "the first one"), (4, "the last one")]
+
+
+def test_the_other_columns_keep_their_own_names():
+    rows = [{"UID": "a", "Text": "the first one"}, {"UID": "b", "Text": ""}]
+    for path in (
+        write("a.csv", "UID,Text\na,the first one\nb,\n"),
+        write("a.jsonl", "\n".join(map(json.dumps, rows))),
+    ):
+        (document,) = read(path, Reading(keep_columns=True)).documents
+        assert document.columns == [{"UID": "a"}, {"UID": "b"}]
+        assert read(path, Reading()).documents[0].columns == []
+        assert read_records(path) == rows

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 
 from nextword.errors import InputError
@@ -43,6 +42,7 @@ class Reading:
     verbatim: bool = False  # every line as it is, blank ones too: for text that is already tokens
     keep_lines: bool = False  # never join the lines of a hard-wrapped text
     author: str | None = None  # whose messages or mail to keep
+    keep_columns: bool = False  # fill `Document.columns`
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ class Document:
     format: str
     encoding: str | None
     passages: list[str]  # of plain text, one a line: "" where a line is blank or was joined
+    # Of a table, if asked for: for each passage, the other cells of its row, by column name.
+    columns: list[dict[str, str]] = field(default_factory=list)
 
 
 @dataclass
@@ -60,9 +62,12 @@ class Corpus:
     skipped: list[str] = field(default_factory=list)  # a sentence for each file left out
 
     def numbered(self) -> Iterator[tuple[int, str]]:
-        """Each passage, with the line on which it begins, counted on through all files."""
-        lines = chain.from_iterable(document.passages for document in self.documents)
-        return ((n, passage) for n, passage in enumerate(lines, 1) if passage or self.keep_blank)
+        """Each passage, with its first line or its row of data, counted on through all files."""
+        first = 1
+        for document in self.documents:
+            keep_blank = self.keep_blank and document.format == "text"
+            yield from ((n, p) for n, p in enumerate(document.passages, first) if p or keep_blank)
+            first += len(document.passages)
 
     def __iter__(self) -> Iterator[str]:
         return (passage for _, passage in self.numbered())
@@ -73,6 +78,12 @@ def read(sources: Sources, reading: Reading) -> Corpus:
     corpus = gather(sources, lambda source, budget: _read_one(source, reading, budget))
     corpus.keep_blank = reading.verbatim
     return corpus
+
+
+def read_records(source: Source, encoding: str | None = None) -> list[dict[str, str]]:
+    """The data rows of a table or of JSON Lines, by column name; without a header, by number."""
+    name, data = load(source, Budget())
+    return tables.parse(name, decode(name, data, encoding)[0]).records()
 
 
 def gather(sources: Sources, read_one: Callable[[Source, Budget], Document]) -> Corpus:
@@ -107,9 +118,11 @@ def _read_one(source: Source, reading: Reading, budget: Budget) -> Document:
     text, encoding = decode(name, data, reading.encoding)
     del data
     kind = _format(text, _BY_SUFFIX.get(_suffix(source), "text"), reading)
+    columns = []
     if kind == "table":
         table = tables.parse(name, text)
-        kind, passages = table.format, table.texts(reading.column)
+        kind, (passages, _) = table.format, table.texts(reading.column)
+        columns = table.other_columns(reading.column) if reading.keep_columns else []
     elif kind in ("SRT", "WebVTT"):
         passages = subtitles.read(name, text, kind)
     elif kind in ("HTML", "Markdown"):
@@ -122,7 +135,7 @@ def _read_one(source: Source, reading: Reading, budget: Budget) -> Document:
         passages = plain.without_gutenberg([passage.strip() for passage in passages])
         if kind == "text" and not reading.keep_lines:
             passages = plain.unwrapped(passages)
-    return Document(name, kind, encoding, passages)
+    return Document(name, kind, encoding, passages, columns)
 
 
 def _format(text: str, by_suffix: str, reading: Reading) -> str:

@@ -37,13 +37,22 @@ class Table:
     rows: list[list[str]]  # of equal length; a header is the first
     has_header: bool | None  # None if only the columns that are asked for can tell
 
-    def texts(self, column: str | None) -> list[str]:
-        """The cells of the text column."""
-        text = self._text_column(column)
-        if (header := self._header(column)) is None:
-            first = self.rows[0]
-            header = all(map(_HEADING.fullmatch, first)) and len(first[text].split()) <= 2
-        return [row[text] for row in self.rows[header:] if row[text].casefold() not in _MISSING]
+    def texts(self, column: str | None) -> tuple[list[str], str]:
+        """The text of every data row, "" where it is missing; and the text column's name."""
+        text, header = self._text_and_header(column)
+        return [_unless_missing(row[text]) for row in self.rows[header:]], self._names(header)[text]
+
+    def other_columns(self, column: str | None) -> list[dict[str, str]]:
+        """For every data row, the cells beside its text, by their columns' names."""
+        text, header = self._text_and_header(column)
+        others = [(n, name) for n, name in enumerate(self._names(header)) if n != text]
+        return [{name: row[n] for n, name in others} for row in self.rows[header:]]
+
+    def records(self) -> list[dict[str, str]]:
+        """Every data row, by its columns' names."""
+        header = self.has_header or all(map(_HEADING.fullmatch, self.rows[0]))
+        names = self._names(header)
+        return [dict(zip(names, row, strict=True)) for row in self.rows[header:]]
 
     def labelled(self, column: str | None, label: str) -> tuple[list[tuple[str, str]], str]:
         """(text, label) for every row, "" for what is missing; and the text column's name."""
@@ -57,7 +66,23 @@ class Table:
             header = not recurs and bool(_HEADING.fullmatch(first[text]))
         cells = [(row[text], row[labels]) for row in self.rows[header:]]
         pairs = [(_unless_missing(a), _unless_missing(b)) for a, b in cells]
-        return pairs, self.rows[0][text] if header else str(text + 1)
+        return pairs, self._names(header)[text]
+
+    def _names(self, header: bool) -> list[str]:
+        """A column without a name goes by its number, and one with a repeated name by both."""
+        first = self.rows[0] if header else [""] * len(self.rows[0])
+        counts = Counter(first)
+        return [
+            name if name and counts[name] == 1 else f"{name} {n}".strip()
+            for n, name in enumerate(first, 1)
+        ]
+
+    def _text_and_header(self, column: str | None) -> tuple[int, bool]:
+        text = self._text_column(column)
+        if (header := self._header(column)) is None:
+            first = self.rows[0]
+            header = all(map(_HEADING.fullmatch, first)) and len(first[text].split()) <= 2
+        return text, header
 
     def _header(self, *columns: str | None) -> bool | None:
         named = any(column and not column.strip().isdecimal() for column in columns)
@@ -120,6 +145,7 @@ def parse(name: str, text: str) -> Table:
 
 def _json(name: str, text: str) -> Table:
     records = []
+    spelling: dict[str, str] = {}  # names that differ only in case are one
     whole = text.lstrip().startswith("[")
     for number, line in enumerate([text] if whole else re.split(r"\r\n|\r|\n", text), 1):
         if not line.strip() or line.startswith(_NOT_JSON):
@@ -135,7 +161,8 @@ def _json(name: str, text: str) -> Table:
         for record in value if whole else [value]:
             if not isinstance(record, dict):
                 raise InputError(f'{name}, line {number}, is not a record like {{"text": ...}}.')
-            records.append({k.strip().casefold(): _cell(v) for k, v in record.items()})
+            named = ((k.strip(), _cell(v)) for k, v in record.items())
+            records.append({spelling.setdefault(k.casefold(), k): v for k, v in named})
     names = Counter(name for record in records for name in record)
     common = {name for name, _ in names.most_common(200)}
     header = [name for name in names if name in common]
@@ -192,6 +219,8 @@ def _separated(name: str, text: str) -> Table:
     for line, raw in _numbered(name, _rows(text, separator, quoted)):
         row = [" ".join(cell.split()) for cell in raw]
         if not re.search(r"[^\s=_-]", "".join(row)):
+            if width == 1 and rows and not any(row):
+                rows.append([""])  # in a single column, this is how an empty cell is saved
             continue
         if width == 1 and not rows and all(cell.isidentifier() for cell in row):
             width = len(row)  # uneven rows under a header of several columns
