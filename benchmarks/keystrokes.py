@@ -12,7 +12,7 @@ from presage import Presage
 import nextword
 from nextword.completion.keystrokes import savings
 from nextword.readers import Reading, read
-from nextword.text.tokenizer import Tokenizer
+from nextword.text.tokenizer import WordTokenizer
 
 OTHERS = {
     "moby": "books/moby_dick.txt",
@@ -46,7 +46,7 @@ def main():
         "Text", "nextword", "Presage", "Presage, no repeats", "Key: median, 99%", "Presage's key"
     )
     for name in options.only:
-        train, typed = map(Tokenizer().tidy, texts(options.data, name))
+        train, typed = map(WordTokenizer().tidy, texts(options.data, name))
         with tempfile.TemporaryDirectory() as temporary:
             corpus, model = Path(temporary, "train.txt"), Path(temporary, "model")
             corpus.write_text(train, "utf-8")

@@ -5,11 +5,11 @@ import time
 
 import numpy as np
 import torch
+from nextword.training.recipe import Recipe
 from torch import nn
 from torch.nn import functional
 
 from nextword.network.fast.sampled_softmax import Sampler
-from nextword.training.recipe import Recipe
 
 
 def columns(ids, batch):

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 from common import arguments, header, row, timed
+from nextword.training.recipe import Recipe, operations
 from peers import same_model_speed
 
 import nextword
 from nextword.machine import usable_cores
 from nextword.threads import ThreadPool
-from nextword.training.recipe import Recipe, operations
 
 
 def peak():

@@ -28,26 +28,54 @@ if TYPE_CHECKING:
     from nextword.completion.predict import predict, predict_many
     from nextword.exchange import export
     from nextword.exchange.from_torch import import_torch
-    from nextword.models.model import Model
+    from nextword.models.model import Classifier, LanguageModel, Model
     from nextword.models.store import load, save
     from nextword.readers.vectors import read_vectors
-    from nextword.training.session import train
+    from nextword.training.personal import learn, unlearn
+    from nextword.training.train import train
     from nextword.views.page import save_html
     from nextword.views.sheets import save_csv
 
 __version__ = "0.2.0"
 __all__ = [
-    "Autocomplete", "InputError", "Model", "ModelError", "NextwordError", "OptionError",
-    "OutputError", "TrainingError", "TrainingInterruptedError", "classify", "classify_many",
-    "describe", "evaluate", "export", "generate", "import_torch", "inspect", "load", "predict",
-    "predict_many", "predict_phrases", "read_vectors", "save", "save_csv", "save_html", "surprisal",
-    "train", "word_vectors",
+    "Autocomplete",
+    "Classifier",
+    "InputError",
+    "LanguageModel",
+    "Model",
+    "ModelError",
+    "NextwordError",
+    "OptionError",
+    "OutputError",
+    "TrainingError",
+    "TrainingInterruptedError",
+    "classify",
+    "classify_many",
+    "describe",
+    "evaluate",
+    "export",
+    "generate",
+    "import_torch",
+    "inspect",
+    "learn",
+    "load",
+    "predict",
+    "predict_many",
+    "predict_phrases",
+    "read_vectors",
+    "save",
+    "save_csv",
+    "save_html",
+    "surprisal",
+    "train",
+    "unlearn",
+    "word_vectors",
 ]  # fmt: skip
 
 _HOMES = {
     "exchange": ["export"],
     "exchange.from_torch": ["import_torch"],
-    "models.model": ["Model"],
+    "models.model": ["Classifier", "LanguageModel", "Model"],
     "models.store": ["load", "save"],
     "completion.autocomplete": ["Autocomplete"],
     "analysis.classify": ["classify", "classify_many"],
@@ -58,7 +86,8 @@ _HOMES = {
     "completion.predict": ["predict", "predict_many"],
     "analysis.words": ["word_vectors"],
     "readers.vectors": ["read_vectors"],
-    "training.session": ["train"],
+    "training.personal": ["learn", "unlearn"],
+    "training.train": ["train"],
     "views.page": ["save_html"],
     "views.sheets": ["save_csv"],
 }

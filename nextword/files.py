@@ -43,7 +43,7 @@ def check_destination(path: Path, mark: bytes | None, *, force: bool) -> None:
 
 
 @contextmanager
-def staged(path: Path, data: bytes) -> Iterator[None]:
+def staged(path: Path, data: bytes) -> Iterator[str]:
     """Put `data` safely on the disk, run the block, and then make it `path` in one move.
 
     Only its owner can read the file: all that nextword writes comes from the user's text.
@@ -56,7 +56,7 @@ def staged(path: Path, data: bytes) -> Iterator[None]:
                 file.write(data)
                 file.flush()
                 os.fsync(handle)
-            yield
+            yield draft
             os.replace(draft, target)
         finally:
             Path(draft).unlink(missing_ok=True)
@@ -73,12 +73,12 @@ def write_output(path: PathLike, data: bytes, mark: bytes | None, *, force: bool
 
 
 @contextmanager
-def reserved(path: Path) -> Iterator[None]:
-    """Keep other runs from writing `path` or its side files."""
+def reserved(path: Path, *, wait: bool = False) -> Iterator[None]:
+    """Keep other runs from writing `path` or its side files. If one is at it, refuse or `wait`."""
     from filelock import FileLock, Timeout
 
     target = path.resolve()
-    lock = FileLock(target.with_name(f".{target.name}.lock"), blocking=False)
+    lock = FileLock(target.with_name(f".{target.name}.lock"), blocking=wait)
     with writing(path):
         try:
             lock.acquire()
@@ -87,14 +87,16 @@ def reserved(path: Path) -> Iterator[None]:
                 f"Another run is writing {path}. Wait for it, or choose another --model."
             ) from None
     try:
-        for suffix in ("", ".bak", ".checkpoint"):  # drafts that a killed run left
-            prefix = glob.escape(_draft_prefix(target.with_name(target.name + suffix)))
-            for draft in target.parent.glob(f"{prefix}????????.part"):
+        # Drafts that a killed run left, of the file itself and of its side files.
+        for kind in ("", "bak*.", "checkpoint*.", "learned."):
+            pattern = f"{glob.escape(_draft_prefix(target))}{kind}????????.part"
+            for draft in target.parent.glob(pattern):
                 draft.unlink(missing_ok=True)
         yield
     finally:
-        with suppress(OSError):
-            os.unlink(lock.lock_file)
+        if not wait:  # whoever waits must wait for this very file
+            with suppress(OSError):
+                os.unlink(lock.lock_file)
         lock.release()
 
 

@@ -56,7 +56,7 @@ def two_layers(request, corpus, tmp_path_factory):
 @pytest.fixture(scope="session")
 def classifier_path(tmp_path_factory):
     path = tmp_path_factory.mktemp("classifier") / "reviews.safetensors"
-    return nextword.train(CORPORA / "reviews.tsv", label="verdict", model=path).path
+    return nextword.train(CORPORA / "reviews.tsv", label="verdict", model=path, scratch=True).path
 
 
 @dataclass

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from nextword.config import Architecture
-from nextword.models.model import Model
+from nextword.models.model import LanguageModel
 from nextword.network.parameters import shapes
-from nextword.text.tokenizer import END, UNKNOWN, Tokenizer
+from nextword.text.tokenizer import END, UNKNOWN, WordTokenizer
 from nextword.text.vocabulary import Vocabulary
 
 ROOT = Path(__file__).parents[1]
@@ -32,7 +32,7 @@ def random_model(cell="lstm", layers=2, hidden=4, embedding=3, dtype=np.float32,
     words = [UNKNOWN, END, *"abcdefg"]
     sizes = shapes(shape, len(words), len(words))
     parameters = {name: rng.normal(0, 0.6, size).astype(dtype) for name, size in sizes.items()}
-    return Model(shape, Vocabulary(words, Tokenizer()), parameters)
+    return LanguageModel(shape, Vocabulary(words, WordTokenizer()), parameters)
 
 
 def held_out():

@@ -3,10 +3,10 @@ import re
 import numpy as np
 import pytest
 from helpers import CORPORA, ROOT, SMALL, write
-
-import nextword
 from nextword.text.cues import cues, denied
 from nextword.training.evidence import Evidence
+
+import nextword
 
 
 @pytest.fixture(scope="module")

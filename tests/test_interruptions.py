@@ -10,12 +10,12 @@ from pathlib import Path
 import psutil
 import pytest
 from helpers import CORPORA, SMALL, same_weights, write
+from nextword.training.lessons import NextWordLesson
+from nextword.training.trainer import Trainer
 
 import nextword
 from nextword import files
 from nextword.models import store
-from nextword.training.lessons import NextWordLesson
-from nextword.training.trainer import Trainer
 
 # A run that would take minutes, and that checkpoints as often as it can.
 ENDLESS = """

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from helpers import peer, random_model
+from nextword.network.gradient import Batch, clip, loss_and_gradients
 
 from nextword.exchange.to_torch import state_dict
 from nextword.models.model import Model
@@ -9,7 +10,6 @@ from nextword.network.arrays import Rows
 from nextword.network.dropout import Dropout, mask
 from nextword.network.fast.products import repeated_product
 from nextword.network.fast.sampled_softmax import Sampler
-from nextword.network.gradient import Batch, clip, loss_and_gradients
 from nextword.network.lstm import LSTM
 from nextword.network.sequences import score_next
 from nextword.threads import ThreadPool

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import CORPORA, SMALL, same_weights, write
+from nextword.training.families import Families
+from nextword.training.language import LanguageCourse, Streams
+from nextword.training.share import Share
 
 import nextword
 from nextword.config import TrainOptions
 from nextword.text.vocabulary import UNKNOWN_ID
 from nextword.training import kneser_ney, recipe, split
-from nextword.training.families import Families
-from nextword.training.language import LanguageCourse, Streams
-from nextword.training.share import Share
 
 
 def textbook_kneser_ney(train, test, words):

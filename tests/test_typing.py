@@ -9,6 +9,7 @@ import pyte
 import pytest
 from helpers import NEXTWORD, PROMPT, write
 from nextword.tasks import autocomplete, serve
+from nextword.text.forms import Forms
 
 import nextword
 from nextword import config
@@ -16,8 +17,7 @@ from nextword.completion.keystrokes import savings
 from nextword.models.model import Model, Recall
 from nextword.network import cache, encoder
 from nextword.network.parameters import initial
-from nextword.text.forms import Forms
-from nextword.text.tokenizer import Tokenizer
+from nextword.text.tokenizer import WordTokenizer
 from nextword.text.vocabulary import Vocabulary
 
 
@@ -95,7 +95,7 @@ def test_what_followed_a_new_word_follows_it_again():
 
 def unigram(words, **recall):
     """A model that ignores the context, and has `words` in this order of probability."""
-    vocabulary = Vocabulary(["<unk>", "\n", *words], Tokenizer())
+    vocabulary = Vocabulary(["<unk>", "\n", *words], WordTokenizer())
     shape, counts = config.Architecture("lstm", 2, 2), 1000 - np.arange(len(vocabulary))
     weights = initial(shape, len(vocabulary), counts, np.random.default_rng(0))
     weights["embedding"][:] = 0

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from nextword.completion.predict import batches, next_probabilities
-from nextword.errors import ModelError
-from nextword.models.model import Model
+from nextword.models.model import Model, classifier
 from nextword.record import Record
 
 
@@ -24,11 +23,7 @@ def classify(model: Model, text: str) -> Verdict:
 
 def classify_many(model: Model, texts: Iterable[str]) -> Iterator[Verdict]:
     """`classify` for each text, in batches."""
-    if not model.labels:
-        raise ModelError(
-            "This is a next-word model, not a classifier. Use `nextword predict`, or train one "
-            "with `nextword train FILE --label COLUMN`."
-        )
+    model = classifier(model)
     for batch in batches(texts):
         prompts = [model.read(text) for text in batch]
         rows = next_probabilities(model, [ids for _, ids in prompts])

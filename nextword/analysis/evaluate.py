@@ -11,10 +11,11 @@ from nextword.analysis.classify import classify_many
 from nextword.completion.keystrokes import keystroke_savings
 from nextword.config import LIMITS
 from nextword.errors import InputError, OptionError
-from nextword.models.model import Labels, Model
+from nextword.models.model import Classifier, Labels, Model, language_model
 from nextword.network.arrays import Array
+from nextword.network.fast.scorer import Scores
 from nextword.network.sequences import score_next
-from nextword.network.softmax import LOG2_E, Scores
+from nextword.network.softmax import LOG2_E
 from nextword.readers import Corpus, Reading, read, tables
 from nextword.readers.examples import Examples, read_examples
 from nextword.readers.sources import Sources
@@ -72,7 +73,7 @@ def evaluate(
 
     The text is one stream, unless `reset` empties the memory at each line.
     """
-    if model.labels and not typing:
+    if isinstance(model, Classifier) and not typing:
         # Where the label is in another place, so is the text.
         column = column or (None if label else model.labels.text_column)
         examples = read_examples(sources, label or model.labels.label_column, column, encoding)
@@ -126,9 +127,9 @@ def _score(
     *,
     by_word: bool,
 ) -> tuple[Corpus, Array, Scores]:
-    model.require_next_word()
+    language_model(model)
     vocabulary, reset = model.vocabulary, reading.keep_lines
-    corpus = read(sources, replace(reading, verbatim=vocabulary.tokenizer.pretokenized))
+    corpus = read(sources, replace(reading, verbatim=vocabulary.tokenizer.verbatim))
     for reason in corpus.skipped:
         on_event(reason)
     if by_word:  # from the same engine as the rows' tokens, so that the two cannot slip

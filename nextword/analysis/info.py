@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from nextword.models.model import Model
+from nextword.models.model import Classifier, Model
+from nextword.models.places import name_of
 from nextword.record import Record
 
 
 @dataclass(frozen=True, eq=False)
 class Description(Record):
+    name: str | None  # `:english`, `:personal` or a path; None if it was not loaded from a file
+    path: str | None
     kind: str
     cell: str
     layers: int
@@ -22,16 +25,18 @@ class Description(Record):
 
 
 def describe(model: Model) -> Description:
-    shape = model.architecture
+    shape, labels = model.architecture, model.outputs if isinstance(model, Classifier) else None
     return Description(
-        "classifier" if model.labels else "next-word model",
+        name_of(model.path) if model.path else None,
+        str(model.path.absolute()) if model.path else None,
+        "classifier" if labels else "next-word model",
         shape.cell,
         shape.layers,
         shape.hidden,
         shape.embedding,
         len(model.vocabulary),
         model.size,
-        model.vocabulary.tokenizer.pretokenized,
-        model.labels.names if model.labels else None,
+        model.vocabulary.tokenizer.verbatim,
+        labels,
         model.training,
     )

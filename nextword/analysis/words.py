@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nextword.completion.cache import keys
 from nextword.completion.ranking import largest
 from nextword.config import NEIGHBOURS, check_range
 from nextword.errors import InputError
 from nextword.models.model import Model
-from nextword.network.cache import keys
 from nextword.record import Record
 
 

@@ -4,25 +4,38 @@ Commands import what they need when they run, so that `--help` loads no NumPy.
 """
 
 import gc
-import io
 import os
 import sys
-from collections.abc import Callable, Sequence
-from typing import Annotated
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import nextword
-from nextword.cli import exchange, learn, look, write
+from nextword.cli import exchange, learn, look, measure, streams, write
 from nextword.cli.common import notice
 from nextword.errors import NextwordError, OptionError, TrainingInterruptedError
 
-COMMANDS: dict[str, list[Callable[..., None]]] = {
-    "Learn": [learn.demo, learn.train],
-    "Write": [write.predict, write.type_, write.generate, write.serve],
-    "Look inside": [look.inspect, look.eval_, look.classify, look.words, look.info],
-    "Exchange": [exchange.export, exchange.import_],
+COMMANDS = {
+    "Learn": learn.COMMANDS,
+    "Write": write.COMMANDS,
+    "Look inside": look.COMMANDS,
+    "Measure": measure.COMMANDS,
+    "Exchange": exchange.COMMANDS,
 }
+
+
+class _Command(TyperCommand):
+    """Refuses an option that is given twice, where the parser would silently keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = Counter(self.make_parser(ctx).parse_args(list(args))[2])
+        for option, times in given.items():
+            if times > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                raise OptionError(f"{option.opts[0]} is given {times} times. Give it once.")
+        return super().parse_args(ctx, args)
 
 
 def _app(first_word: str) -> typer.Typer:
@@ -38,7 +51,7 @@ def _app(first_word: str) -> typer.Typer:
     )
     app.callback(invoke_without_command=True)(_start)
     for name in [first_word] if first_word in named else named:
-        app.command(name, rich_help_panel=named[name][1])(named[name][0])
+        app.command(name, cls=_Command, rich_help_panel=named[name][1])(named[name][0])
     return app
 
 
@@ -55,9 +68,8 @@ def _start(
 
 def main(arguments: Sequence[str]) -> int:
     """Run a command, and turn any failure into a line on standard error and an exit code."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        streams.prepare()
         code = _app("".join(arguments[:1]))(arguments, prog_name="nextword", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:

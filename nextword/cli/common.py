@@ -3,28 +3,56 @@
 import json
 import sys
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Option
 
-from nextword.config import MODEL_FILE
+from nextword.config import ENGLISH, MODEL_FILE, PERSONAL
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
+    from nextword.models.model import Model
     from nextword.record import Record
 
 Result = TypeVar("Result", bound="Record")
 
-DEFAULT_MODEL = Path(MODEL_FILE)
+Commands = list[Callable[..., None]]
 ModelPath = Annotated[
-    Path, Option("--model", "-m", envvar="NEXTWORD_MODEL", help="The model file.", readable=False)
+    str | None,
+    Option(
+        "--model",
+        "-m",
+        envvar="NEXTWORD_MODEL",
+        help=f"A model file, {ENGLISH} or {PERSONAL}. Default: {MODEL_FILE}, else one of those.",
+    ),
+]
+Destination = Annotated[
+    str, Option("--model", "-m", envvar="NEXTWORD_MODEL", help="Where to save the model.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Force = Annotated[bool, Option("--force", help="Replace a file that nextword did not write.")]
 Encoding = Annotated[str | None, Option(help="The text's encoding, if it is detected wrongly.")]
 Column = Annotated[str | None, Option(help="The text column of a table: a name, or a number.")]
+Author = Annotated[
+    str | None, Option(help="Keep only this person's messages or mail: a name, an address, or all.")
+]
+
+
+def model_name(named: str | None) -> str:
+    """The model that was named, or else the default. Only the one in this folder goes unsaid."""
+    from nextword.models.places import default_model
+
+    name = default_model() if named is None else named
+    if named is None and name != MODEL_FILE:
+        notice(f"Using the model {name}.")
+    return name
+
+
+def open_model(named: str | None) -> "Model":
+    from nextword.models.store import load
+
+    return load(model_name(named))
 
 
 def console(*, stderr: bool = False) -> "Console":

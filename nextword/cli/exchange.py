@@ -6,8 +6,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 import nextword
-from nextword.cli.common import DEFAULT_MODEL, Force, Json, ModelPath, notice, print_json
-from nextword.config import ExportFormat
+from nextword.cli.common import (
+    Commands,
+    Destination,
+    Force,
+    Json,
+    ModelPath,
+    notice,
+    open_model,
+    print_json,
+)
+from nextword.config import MODEL_FILE, ExportFormat
 
 
 def export(
@@ -15,7 +24,7 @@ def export(
     kind: Annotated[
         ExportFormat | None, Option("--format", help="Default: by the name's ending, else torch.")
     ] = None,
-    model: ModelPath = DEFAULT_MODEL,
+    model: ModelPath = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -23,7 +32,7 @@ def export(
 
     Example: nextword export exported --format torch
     """
-    nextword.export(nextword.load(model), path, kind, force=force)
+    nextword.export(open_model(model), path, kind, force=force)
     notice(f"Wrote {path}.")
     if as_json:
         print_json({"path": str(path)})
@@ -37,7 +46,7 @@ def import_(
         Path | None,
         Option("--words", "--vocab", help="The state dict's words, one a line.", readable=False),
     ] = None,
-    model: ModelPath = DEFAULT_MODEL,
+    model: Destination = MODEL_FILE,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -45,8 +54,12 @@ def import_(
 
     Example: nextword import weights.safetensors --words words.txt
     """
+    from nextword.models.store import save_and_tell
+
     imported = nextword.import_torch(path, words)
-    backup = nextword.save(imported, model, force=force)
-    notice(f"Saved {model}." + (f" The model that was there is now {backup}." if backup else ""))
+    notice(f"Saved {model}. {save_and_tell(imported, model, force=force)}".rstrip())
     if as_json:
         print_json({"model": str(model), **nextword.describe(imported).to_dict()})
+
+
+COMMANDS: Commands = [export, import_]

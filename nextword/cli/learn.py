@@ -1,5 +1,6 @@
 """Commands that make a model."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -7,17 +8,19 @@ from typer import Argument, Option
 
 import nextword
 from nextword.cli.common import (
-    DEFAULT_MODEL,
+    Author,
     Column,
+    Commands,
+    Destination,
     Encoding,
     Force,
     Json,
-    ModelPath,
     console,
     notice,
     show,
+    text_of,
 )
-from nextword.config import DEMO_MODEL_FILE, CellName, TrainOptions
+from nextword.config import DEMO_MODEL_FILE, MODEL_FILE, PERSONAL, CellName
 
 DEMO_PROMPT = "I stay in India and I speak"
 
@@ -27,15 +30,16 @@ def _option(panel: str, text: str, *names: str) -> Any:
 
 
 _TIME, _SIZE, _TEXT, _START = "Time", "Size (chosen from the corpus)", "Text", "Starting point"
+Updated = Annotated[str, Option("--model", "-m", help="The model to update.")]
 
 
 def train(
     corpus: Annotated[list[str], Argument(help="Files, folders, or - for standard input.")],
-    model: ModelPath = DEFAULT_MODEL,
+    model: Destination = MODEL_FILE,
     epochs: Annotated[int | None, _option(_TIME, "Passes over the text.")] = None,
     time: Annotated[float | None, _option(_TIME, "Seconds to train for, at most.")] = None,
     threads: Annotated[int | None, _option(_TIME, "Cores to use. Default: all.")] = None,
-    seed: Annotated[int, Option(help="The same seed gives the same model.")] = TrainOptions.seed,
+    seed: Annotated[int, Option(help="The same seed gives the same model.")] = 0,
     cell: Annotated[CellName | None, _option(_SIZE, "The kind of cell. Default: lstm.")] = None,
     hidden: Annotated[int | None, _option(_SIZE, "Units in a layer.")] = None,
     embedding: Annotated[int | None, _option(_SIZE, "Values in a word vector.")] = None,
@@ -49,11 +53,12 @@ def train(
     label: Annotated[str | None, _option(_TEXT, "Train a classifier on this column.")] = None,
     column: Column = None,
     encoding: Encoding = None,
+    author: Author = None,
     pretokenized: Annotated[
         bool, _option(_TEXT, "Split on white space; change nothing.", "--pretokenized")
     ] = False,
-    min_count: Annotated[int, _option(_TEXT, "Leave out rarer words.")] = TrainOptions.min_count,
-    max_words: Annotated[int, _option(_TEXT, "The vocabulary's cap.")] = TrainOptions.max_words,
+    min_count: Annotated[int, _option(_TEXT, "Leave out rarer words.")] = 1,
+    max_words: Annotated[int | None, _option(_TEXT, "The vocabulary's cap.")] = None,
     exclude: Annotated[str | None, _option(_TEXT, "A file of words to leave out.")] = None,
     resume: Annotated[
         bool, _option(_START, "Go on with a run that was stopped.", "--resume")
@@ -61,6 +66,9 @@ def train(
     start_from: Annotated[
         str | None, _option(_START, "Go on learning from this model.", "--from")
     ] = None,
+    scratch: Annotated[
+        bool, _option(_START, "Start from random weights, not from :english.", "--scratch")
+    ] = False,
     vectors: Annotated[str | None, _option(_START, "A GloVe or word2vec file.")] = None,
     force: Force = False,
     as_json: Json = False,
@@ -69,9 +77,7 @@ def train(
 
     Example: nextword train book.txt --time 60
     """
-    options = {
-        name: value for name, value in locals().items() if name in TrainOptions.__annotations__
-    }
+    options = {name: value for name, value in locals().items() if name not in ("corpus", "as_json")}
     from nextword.readers.sources import read_text
     from nextword.views import training
 
@@ -79,6 +85,54 @@ def train(
     with training.reporting(console(stderr=True)) as report:
         result = nextword.train(corpus, on_event=report, **options)
     show(result, training.summary, as_json)
+
+
+def learn(
+    corpus: Annotated[list[str], Argument(help="Files, folders, or - for standard input.")],
+    model: Updated = PERSONAL,
+    author: Author = None,
+    column: Column = None,
+    encoding: Encoding = None,
+    time: Annotated[float | None, Option(help="Seconds to train for, at most.")] = None,
+    threads: Annotated[int | None, Option(help="Cores to use. Default: all.")] = None,
+    seed: Annotated[int, Option(help="For the order of the text, and for dropout.")] = 0,
+    resume: Annotated[bool, Option("--resume", help="Go on with a run that was stopped.")] = False,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Add your own writing to your personal model. What it has learned before is passed over.
+
+    Example: nextword learn ~/notes
+    """
+    options = {name: value for name, value in locals().items() if name not in ("corpus", "as_json")}
+    from nextword.models.places import default_model
+    from nextword.views import training
+
+    with training.reporting(console(stderr=True)) as report:
+        result = nextword.learn(corpus, on_event=report, **options)
+    show(result, training.summary, as_json)
+    in_use = os.environ.get("NEXTWORD_MODEL") or default_model()
+    if model == PERSONAL != in_use:
+        notice(f"Here, commands use {in_use}. Give them --model {PERSONAL} for this one.")
+
+
+def unlearn(
+    words: Annotated[list[str], Argument(help="The words, or - to read them from standard input.")],
+    model: Updated = PERSONAL,
+    as_json: Json = False,
+) -> None:
+    """Take words out of your personal model and its backups, and keep them out.
+
+    Example: nextword unlearn Voldemort
+    """
+    from nextword.cli import last_prompt
+    from nextword.text.building import excluding
+    from nextword.views import training
+
+    entries = [text_of(words)]
+    result = nextword.unlearn(entries, model=model)
+    last_prompt.forget(excluding(entries))
+    show(result, training.unlearned, as_json)
 
 
 def demo(force: Force = False) -> None:
@@ -101,3 +155,6 @@ def demo(force: Force = False) -> None:
         f'\nNow try: nextword predict -m {DEMO_MODEL_FILE} "We live in Japan and we speak"',
         soft_wrap=True,
     )
+
+
+COMMANDS: Commands = [demo, train, learn, unlearn]

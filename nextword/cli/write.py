@@ -7,11 +7,12 @@ from typer import Argument, Option
 
 import nextword
 from nextword.cli.common import (
-    DEFAULT_MODEL,
+    Commands,
     Encoding,
     Json,
     ModelPath,
     input_lines,
+    open_model,
     print_json,
     show,
     show_each,
@@ -25,7 +26,7 @@ def predict(
     text: Annotated[
         list[str] | None, Argument(help="The text so far, or - for one a line.")
     ] = None,
-    model: ModelPath = DEFAULT_MODEL,
+    model: ModelPath = None,
     top: Annotated[int, Option(help="How many suggestions.")] = TOP,
     partial: Annotated[bool, Option("--partial", help="The last word is unfinished.")] = False,
     phrase: Annotated[int | None, Option(help="Suggest phrases of this many words.")] = None,
@@ -41,7 +42,7 @@ def predict(
 
     if partial and phrase is not None:
         raise OptionError("Give --partial or --phrase, not both.")
-    loaded, many = nextword.load(model), text == ["-"]
+    loaded, many = open_model(model), text == ["-"]
     texts = input_lines(encoding) if many else [text_of(text)]
     if phrase is None:
         results = nextword.predict_many(loaded, texts, top=top, partial=partial)
@@ -51,12 +52,12 @@ def predict(
         show_each(results, lambda r: ((s.word, s.probability) for s in r.suggestions), as_json)
     else:
         show(next(results), prediction, as_json)
-        last_prompt.remember(model, texts[0])
+        last_prompt.remember(loaded, texts[0])
 
 
 def generate(
     text: Annotated[list[str] | None, Argument(help="How to begin.")] = None,
-    model: ModelPath = DEFAULT_MODEL,
+    model: ModelPath = None,
     length: Annotated[int, Option(help="Words to write.")] = Sampling.length,
     temperature: Annotated[
         float, Option(help="0 is the likeliest word; 1 is the model's own odds.")
@@ -74,7 +75,7 @@ def generate(
     """
     from nextword.views.style import safe_lines
 
-    loaded, start = nextword.load(model), text_of(text)
+    loaded, start = open_model(model), text_of(text)
     pieces = nextword.generate(
         loaded, start, length=length, temperature=temperature, top_k=top_k, top_p=top_p, seed=seed
     )
@@ -87,7 +88,7 @@ def generate(
     print()
 
 
-def type_(model: ModelPath = DEFAULT_MODEL) -> None:
+def type_(model: ModelPath = None) -> None:
     """Type with suggestions. At the end, the text goes to standard output.
 
     Example: nextword type > letter.txt
@@ -96,7 +97,7 @@ def type_(model: ModelPath = DEFAULT_MODEL) -> None:
     from nextword.views.style import safe_lines
     from nextword.views.typewriter import Typewriter
 
-    loaded = nextword.load(model)
+    loaded = open_model(model)
     typing = nextword.Autocomplete(loaded)
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise OptionError("`type` needs a terminal. For a program, use `nextword serve`.")
@@ -105,13 +106,16 @@ def type_(model: ModelPath = DEFAULT_MODEL) -> None:
     print(safe_lines(text) if sys.stdout.isatty() else text)
 
 
-def serve(model: ModelPath = DEFAULT_MODEL) -> None:
+def serve(model: ModelPath = None) -> None:
     """Answer an editor, with a line of JSON for each line of JSON.
 
     Example: echo '{"text": "I speak Hi", "top": 3}' | nextword serve
     """
     from nextword.servers.json_lines import answers
 
-    for answer in answers(nextword.load(model), sys.stdin.buffer):
+    for answer in answers(open_model(model), sys.stdin.buffer):
         print_json(answer)
         sys.stdout.flush()
+
+
+COMMANDS: Commands = [predict, type_, generate, serve]

@@ -5,11 +5,12 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 import regex
 
+from nextword.completion import cache
 from nextword.completion.candidates import NewWord, Offers
 from nextword.completion.ranking import Suggestion
 from nextword.config import LIMITS, TOP, check_range
-from nextword.models.model import Model
-from nextword.network import cache, encoder, softmax
+from nextword.models.model import Model, language_model
+from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
 from nextword.network.cell import Values
 from nextword.network.parameters import CELLS
@@ -36,7 +37,7 @@ class Autocomplete:
     """
 
     def __init__(self, model: Model) -> None:
-        model.require_next_word()
+        model = language_model(model)
         self._model, self._tokenizer = model, model.vocabulary.tokenizer
         self._text = ""  # the finished words
         self._marks = [(0, 1)]  # where pieces of it begin, and how many tokens come before
@@ -48,8 +49,6 @@ class Autocomplete:
         self._probabilities = np.empty(0)
         self._read([END], 0)
         self._offers = Offers(model, self._probabilities, self._new, "")
-        if model.recall.guesses:
-            _ = model.vocabulary.forms  # now, so that no key waits for it
 
     def suggest(self, text: str, top: int = TOP, *, repeat: bool = False) -> list[Suggestion]:
         """Given all the text so far, the next words; or the completions of an unfinished one.
@@ -125,7 +124,7 @@ class Autocomplete:
             return vocabulary.ids[key]
         if (
             not is_word(token)
-            or self._tokenizer.is_private(key)
+            or self._tokenizer.is_private(token)
             or len(key) > LIMITS.word_characters
         ):
             return UNKNOWN_ID
@@ -133,14 +132,14 @@ class Autocomplete:
         return self._new.setdefault(key, entry).id
 
     def _mixture(self, features: Array) -> Array:
-        model, recall, count = self._model, self._model.recall, len(self._ids) - 1
+        model, mixture, count = self._model, self._model.cache, len(self._ids) - 1
         network = softmax.probabilities(model.parameters, features)
         if not count:
             return network
         ids = np.array(self._ids)
-        similar = cache.attention(self._keys[:count] @ self._keys[count], recall.sharpness)
-        weights = recall.similar * similar + recall.recent / count
-        weights += recall.following * cache.following(ids[:-1] == ids[-1])
+        similar = cache.attention(self._keys[:count] @ self._keys[count], mixture.sharpness)
+        weights = mixture.similar * similar + mixture.recent / count
+        weights += mixture.following * cache.following(ids[:-1] == ids[-1])
         mixed: Array = np.bincount(ids[1:], weights, len(network) + len(self._new))
         mixed[: len(network)] += (1 - weights.sum()) * network
         return mixed

@@ -1,6 +1,5 @@
 """Which words to offer as one word is typed, letter by letter."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,21 +14,10 @@ from nextword.completion.ranking import (
 )
 from nextword.models.model import Model
 from nextword.network.arrays import Array
-from nextword.text.forms import STEM
-from nextword.text.vocabulary import UNKNOWN_ID
 
 _OTHER_CASE = 0.1  # the chance that a word is typed without its usual capital, or with one
 _CASE_MEMORY = 500  # characters with no capital, after which a small letter tells nothing
 _OVERLOOKED = 0.05  # the chance that someone types on although their word is on offer
-_GUESSED = 0.2  # the share of unknown words that are forms of known ones
-_FEW = 4  # with more known words than this for each place, guesses would get none
-
-
-@dataclass(frozen=True)
-class Guess(Suggestion):
-    """A form that is in neither the model nor the text, and may be no word at all."""
-
-    guess: bool = True
 
 
 class NewWord(NamedTuple):
@@ -43,7 +31,6 @@ class NewWord(NamedTuple):
 class _Offer(NamedTuple):
     word: str
     probability: float
-    kind: type[Suggestion] = Suggestion
 
 
 class Offers:
@@ -62,8 +49,8 @@ class Offers:
         """The offers once `typed` is there. With `repeat`, none counts as passed over."""
         offers = self._choose(typed, top, set()) if repeat else self._letter_by_letter(typed, top)
         return [
-            kind(dressed(self._tokenizer, word, self._before, typed), probability)
-            for word, probability, kind in offers
+            Suggestion(dressed(self._tokenizer, word, self._before, typed), probability)
+            for word, probability in offers
         ]
 
     def _letter_by_letter(self, typed: str, top: int) -> list[_Offer]:
@@ -81,12 +68,12 @@ class Offers:
         """The likeliest word always stays. Others that were `passed` over give way to new ones."""
         offers = self._candidates(typed, top, top + len(passed))
         offers.sort(key=lambda offer: -offer.probability)
-        worth = [p * _OVERLOOKED if word in passed else p for word, p, _ in offers]
+        worth = [p * _OVERLOOKED if word in passed else p for word, p in offers]
         others = sorted(range(1, len(offers)), key=lambda n: -worth[n])[: top - 1]
         return offers[:1] + [offers[n] for n in sorted(others)]
 
     def _candidates(self, typed: str, top: int, count: int) -> list[_Offer]:
-        """The `count` likeliest words that begin with `typed`, and guesses if those are few."""
+        """The `count` likeliest words that begin with `typed`."""
         vocabulary, key = self._vocabulary, self._tokenizer.fold(typed)
         known = vocabulary.starting_with(key)
         new = {i: form for word, (i, form, _) in self._new.items() if word.startswith(key)}
@@ -99,30 +86,15 @@ class Offers:
             usual = vocabulary.capitalized.take(ids, mode="clip")
             chances[(usual != typed[0].isupper()) & (ids < len(vocabulary))] *= _OTHER_CASE
         best = largest(chances, count)
-        offers = [
+        return [
             _Offer(new.get(i) or vocabulary.words[i], chance)
             for i, chance in zip(ids[best].tolist(), chances[best].tolist(), strict=True)
         ]
-        if self._model.recall.guesses and len(key) >= STEM and len(ids) < _FEW * top:
-            offers += self._guesses(key, known)
-        return offers
 
     def _case_tells(self, typed: str) -> bool:
         """Whether the first letter's case is the word's own, not a sentence's or the writer's."""
-        if not typed or self._tokenizer.pretokenized:
+        if not typed or self._tokenizer.verbatim:
             return False
         if typed[0].isupper():
             return not in_capitals(typed) and not opens_sentence(self._tokenizer, self._before)
         return not self._before[-_CASE_MEMORY:].islower()
-
-    def _guesses(self, key: str, known: Array) -> list[_Offer]:
-        vocabulary, tokenizer = self._vocabulary, self._tokenizer
-        found = vocabulary.forms.starting_with(
-            key, (tokenizer.fold(vocabulary.words[i]) for i in known)
-        )
-        scale = _GUESSED * float(self._probabilities[UNKNOWN_ID]) / len(vocabulary)
-        return [
-            _Offer(word, scale * rate, Guess)
-            for word, rate in found.items()
-            if word not in vocabulary.ids and word not in self._new
-        ]

@@ -10,7 +10,7 @@ import numpy as np
 from nextword.completion.predict import Prediction, predict
 from nextword.completion.ranking import Suggestion, dressed, largest
 from nextword.config import TOP, Sampling, check_range
-from nextword.models.model import Model
+from nextword.models.model import Model, language_model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
 from nextword.text.tokenizer import END
@@ -30,7 +30,7 @@ def _step(model: Model, ids: Array, state: encoder.State | None) -> tuple[Array,
 def _written(model: Model, before: str, word_id: int) -> str:
     """A token as it is written after `before`, with its space and its capital."""
     tokenizer, word = model.vocabulary.tokenizer, model.vocabulary.words[word_id]
-    if tokenizer.pretokenized:
+    if tokenizer.verbatim:
         return word if word == END or not before[-1:].strip() else f" {word}"
     gap = spaced(tokenizer.tidy(before), word).removesuffix(word)
     return gap + dressed(tokenizer, word, before + gap)
@@ -47,7 +47,7 @@ def generate(
     seed: int | None = None,
 ) -> Iterator[str]:
     """The pieces, spaces included, of `length` words that go on from `text`, as they are drawn."""
-    model.require_next_word()
+    language_model(model)
     return _pieces(
         model, text, model.read(text)[1], Sampling(length, temperature, top_k, top_p, seed)
     )

@@ -7,7 +7,7 @@ from typing import Any
 
 from nextword.completion.ranking import Suggestion, dressed, largest, longer_first
 from nextword.config import TOP, check_range
-from nextword.models.model import Model
+from nextword.models.model import Model, language_model
 from nextword.network import softmax
 from nextword.network.arrays import Array
 from nextword.network.sequences import last_features
@@ -36,7 +36,7 @@ def predict_many(
     model: Model, texts: Iterable[str], *, top: int = TOP, partial: bool = False
 ) -> Iterator[Prediction]:
     """`predict` for each text, in batches."""
-    model.require_next_word()
+    language_model(model)
     check_range("top", top, 1)
     tokenizer = model.vocabulary.tokenizer
     for batch in batches(texts):

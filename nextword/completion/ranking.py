@@ -42,7 +42,7 @@ def opens_sentence(tokenizer: Tokenizer, before: str) -> bool:
 
 def dressed(tokenizer: Tokenizer, word: str, before: str, typed: str = "") -> str:
     """`word` with the capitals of what was `typed`, of a sentence's start, or of its usual form."""
-    if tokenizer.pretokenized:
+    if tokenizer.verbatim:
         return word
     if in_capitals(typed):
         return word.upper()

@@ -16,11 +16,12 @@ import safetensors.numpy
 from nextword.config import Architecture, CellName, PathLike
 from nextword.errors import ModelError, OptionError
 from nextword.exchange.to_torch import GATES, SETTINGS, WEIGHTS
-from nextword.models.model import Labels, Model, Recall
+from nextword.models.model import LanguageModel, Model
+from nextword.models.settings import model_from
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import CELLS, TABLES, shapes
 from nextword.readers.sources import read_text
-from nextword.text.tokenizer import END, UNKNOWN, Tokenizer
+from nextword.text.tokenizer import END, UNKNOWN, SpaceTokenizer, tokenizer_from
 from nextword.text.vocabulary import Vocabulary
 
 _CELL_BY_GATES: dict[int, CellName] = {4: "lstm", 3: "gru", 1: "rnn"}
@@ -46,12 +47,9 @@ def import_torch(path: PathLike, words: PathLike | None = None) -> Model:
         if words is not None:
             return _with_special_tokens(state, _word_list(read_text(words)))
         settings = json.loads(read_text(folder / SETTINGS))
-        labels = Labels(**settings["labels"]) if settings["labels"] else None
-        vocabulary = Vocabulary(settings["words"], Tokenizer(settings["pretokenized"]))
-        architecture, parameters = _network(state, len(vocabulary))
-        return _checked(
-            Model(architecture, vocabulary, parameters, labels, Recall(**settings["recall"]))
-        )
+        architecture, parameters = _network(state, len(settings["words"]))
+        tokenizer, counts = tokenizer_from(settings), settings.get("counts")
+        return _checked(model_from(settings, architecture, tokenizer, parameters, counts))
     except (LookupError, ValueError, TypeError, OptionError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         raise ModelError(f"Cannot import {weights}: {cause}.") from None
@@ -80,10 +78,8 @@ def _with_special_tokens(state: Parameters, words: list[str]) -> Model:
     for name in {*TABLES, "output_bias"} & set(parameters):
         spare = np.full_like(parameters[name][:1], _NEVER if name == "output_bias" else 0)
         parameters[name] = np.concatenate([parameters[name], spare])[order]  # −1 is the spare
-    vocabulary = Vocabulary(
-        [*_SPECIAL, *(words[i] for i in order[2:])], Tokenizer(pretokenized=True)
-    )
-    return _checked(Model(architecture, vocabulary, parameters))
+    vocabulary = Vocabulary([*_SPECIAL, *(words[i] for i in order[2:])], SpaceTokenizer())
+    return _checked(LanguageModel(architecture, vocabulary, parameters))
 
 
 def _network(state: Parameters, words: int) -> tuple[Architecture, Parameters]:

@@ -9,6 +9,7 @@ import safetensors.numpy
 
 from nextword import files
 from nextword.models.model import Model
+from nextword.models.settings import settings_of
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import CELLS, layer_weights, output_table
 
@@ -56,10 +57,9 @@ def write_folder(model: Model, folder: Path, *, force: bool) -> None:
         **asdict(model.architecture),
         "vocabulary": len(vocabulary),
         "outputs": len(model.outputs),
-        **asdict(vocabulary.tokenizer),
-        "labels": asdict(model.labels) if model.labels else None,
-        "recall": asdict(model.recall),
-        "words": vocabulary.words,
+        **vocabulary.tokenizer.settings,
+        **settings_of(model),
+        "counts": vocabulary.counts.tolist(),
     }
     contents = {
         WEIGHTS: safetensors.numpy.save(state_dict(model), {"written_by": "nextword export"}),

@@ -1,7 +1,9 @@
-"""A model: a network's shape and weights, with the vocabulary that they belong to."""
+"""The two kinds of model. Each is a network's shape and weights, with their vocabulary."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,14 +15,19 @@ from nextword.text.vocabulary import END_ID, Vocabulary
 
 
 @dataclass(frozen=True)
-class Recall:
-    """What typing adds to the network's prediction. See network/cache.py and text/forms.py."""
+class CacheMixture:
+    """How typing mixes recent words into the network's prediction. See completion/cache.py."""
 
     similar: float = 0.08  # the share of words that followed a similar hidden state
     recent: float = 0.02  # the share of all recent words alike
     sharpness: float = 10.0
     following: float = 0.05  # the most for the words that followed the same token
-    guesses: bool = False  # off unless it is known that no word was left out on purpose
+
+    @staticmethod
+    def from_settings(settings: dict[str, Any]) -> "CacheMixture":
+        """As a file has it. Formats 1 and 2 call it `recall`, and keep a switch in it."""
+        stored = settings.get("cache") or settings.get("recall", {})
+        return CacheMixture(**{name: stored[name] for name in stored if name != "guesses"})
 
 
 @dataclass(frozen=True)
@@ -33,31 +40,27 @@ class Labels:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(ABC):
     """Nothing changes a model once it is made, so any number of threads may use one."""
 
     architecture: Architecture
     vocabulary: Vocabulary = field(repr=False)
     parameters: Parameters = field(repr=False)
-    labels: Labels | None = None  # None for a next-word model
-    recall: Recall = field(default=Recall(), repr=False)
+    _: KW_ONLY
     training: dict[str, Any] = field(default_factory=dict, repr=False)  # figures, for `info`
+    path: Path | None = None  # of the file that it was loaded from
 
     @property
+    @abstractmethod
     def outputs(self) -> list[str]:
         """What the output layer chooses among."""
-        return self.labels.names if self.labels else self.vocabulary.words
+
+    @abstractmethod
+    def _tokens_and_ids(self, text: str) -> tuple[list[str], Array]: ...
 
     @property
     def size(self) -> int:
         return sum(weights.size for weights in self.parameters.values())
-
-    def require_next_word(self) -> None:
-        if self.labels:
-            raise ModelError(
-                "This model is a classifier, not a next-word model. Use `nextword classify`, "
-                "or train without --label."
-            )
 
     def read(self, text: str) -> tuple[list[str], Array]:
         """The tokens of a prompt, and the ids that the network reads: a start mark, then theirs."""
@@ -66,11 +69,8 @@ class Model:
                 f"The text has {len(text):,} characters; the limit is "
                 f"{LIMITS.prompt_characters:,}. Shorten it, or score a file with `nextword eval`."
             )
-        if self.labels:  # "disappointing" is better read as "disappointed" than not at all
-            tokens = self.tokens_after(END, text.replace(END, " "))
-            return tokens, np.array([END_ID, *map(self.vocabulary.nearest, tokens)])
-        tokens = self.tokens_after(END, text)
-        return tokens, np.append(END_ID, self.vocabulary.look_up(tokens))
+        tokens, ids = self._tokens_and_ids(text)
+        return tokens, np.append(END_ID, ids)
 
     def tokens_after(self, last: str, text: str) -> list[str]:
         """The tokens of `text`, which follows the token `last`. Blank lines add nothing."""
@@ -82,3 +82,69 @@ class Model:
         """Those of `tokens` that the vocabulary lacks, each once."""
         fold, known = self.vocabulary.tokenizer.fold, self.vocabulary.ids
         return [token for token in dict.fromkeys(tokens) if fold(token) not in known]
+
+    def with_words(self, ids: Array) -> Self:
+        """The same model with only these words."""
+        rows = {name: self.parameters[name][ids] for name in self._by_word}
+        vocabulary = self.vocabulary.subset(ids)
+        return replace(self, vocabulary=vocabulary, parameters=self.parameters | rows)
+
+    @property
+    def _by_word(self) -> list[str]:
+        """The parameters that have a row for each word."""
+        return ["embedding"]
+
+
+@dataclass(frozen=True, eq=False)
+class LanguageModel(Model):
+    """Predicts the next word."""
+
+    cache: CacheMixture = field(default=CacheMixture(), repr=False)
+
+    @property
+    def outputs(self) -> list[str]:
+        return self.vocabulary.words
+
+    def _tokens_and_ids(self, text: str) -> tuple[list[str], Array]:
+        tokens = self.tokens_after(END, text)
+        return tokens, self.vocabulary.look_up(tokens)
+
+    @property
+    def _by_word(self) -> list[str]:
+        return [name for name in ("embedding", "output", "output_bias") if name in self.parameters]
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier(Model):
+    """Gives a whole text one label."""
+
+    labels: Labels
+
+    @property
+    def outputs(self) -> list[str]:
+        return self.labels.names
+
+    def _tokens_and_ids(self, text: str) -> tuple[list[str], Array]:
+        # "Disappointing" is better read as "disappointed" than not at all.
+        tokens = self.tokens_after(END, text.replace(END, " "))
+        return tokens, np.array([self.vocabulary.nearest(token) for token in tokens], np.int32)
+
+
+def language_model(model: Model) -> LanguageModel:
+    """`model`, if it is of that kind."""
+    if not isinstance(model, LanguageModel):
+        raise ModelError(
+            "This model is a classifier, not a next-word model. Use `nextword classify`, "
+            "or train without --label."
+        )
+    return model
+
+
+def classifier(model: Model) -> Classifier:
+    """`model`, if it is of that kind."""
+    if not isinstance(model, Classifier):
+        raise ModelError(
+            "This is a next-word model, not a classifier. Use `nextword predict`, or train one "
+            "with `nextword train FILE --label COLUMN`."
+        )
+    return model

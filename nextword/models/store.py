@@ -1,190 +1,114 @@
-"""The model file: safetensors, with all settings as JSON under one metadata key.
+"""Load and save models, and keep the ones that a save replaces."""
 
-docs/model-file.md describes the format. Every release must open every earlier one.
-"""
-
-import hashlib
-import json
+import filecmp
 import os
 from contextlib import suppress
-from dataclasses import asdict
+from itertools import count, pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
-import safetensors
-import safetensors.numpy
+from typing import NamedTuple
 
 from nextword import files
-from nextword.config import MODEL_FILE, Architecture, PathLike
-from nextword.errors import ModelError, NextwordError
-from nextword.models.model import Labels, Model, Recall
-from nextword.network.arrays import Parameters
-from nextword.network.parameters import shapes
-from nextword.text.tokenizer import END, UNKNOWN, Tokenizer
-from nextword.text.vocabulary import Vocabulary
-
-FORMAT = 2
-MARK = b'{"__metadata__":{"nextword":'
-_RUN = "run/"
+from nextword.config import ENGLISH, MODEL_FILE, PERSONAL, PathLike
+from nextword.errors import ModelError, OutputError
+from nextword.models import file
+from nextword.models.model import Model
+from nextword.models.places import BACKUPS, backups_of, default_model, path_of, side_file
 
 
-class DamagedModelError(ModelError):
-    """The file was a nextword model, but was cut short or altered."""
+class Replaced(NamedTuple):
+    """What a save did with the models that were there."""
+
+    backup: Path | None = None  # where the last one is now
+    moved: tuple[Path, ...] = ()  # the older backups' new places
+    dropped: Path | None = None  # the place whose model is gone
+
+    def __str__(self) -> str:
+        told = [f"The model that was there is now {self.backup}."] if self.backup else []
+        if self.moved:
+            told.append(f"Older backups moved on to {', '.join(p.suffix for p in self.moved)}.")
+        if self.dropped:
+            told.append(f"The oldest, {self.dropped.suffix}, was dropped: {BACKUPS} are kept.")
+        return " ".join(told)
 
 
-class Unfinished(NamedTuple):
-    """What a checkpoint holds besides a usable model."""
-
-    facts: dict[str, Any]
-    arrays: Parameters
-
-
-def serialize(model: Model, unfinished: Unfinished | None = None) -> bytes:
-    arrays = dict(model.parameters)
-    if not all(np.isfinite(weights).all() for weights in arrays.values()):
-        raise ModelError("The weights are not all finite numbers, so the model was not saved.")
-    settings = {
-        "format": FORMAT,
-        "architecture": asdict(model.architecture),
-        "tokenizer": asdict(model.vocabulary.tokenizer),
-        "labels": asdict(model.labels) if model.labels else None,
-        "recall": asdict(model.recall),
-        "training": model.training,
-        "words": model.vocabulary.words,
-    }
-    if unfinished:
-        settings["run"] = unfinished.facts
-        arrays |= {_RUN + name: array for name, array in unfinished.arrays.items()}
-    # safetensors writes an array's memory as it lies, so each must be contiguous.
-    arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in arrays.items()}
-    settings["checksum"] = _checksum(settings, arrays)
-    return safetensors.numpy.save(arrays, {"nextword": json.dumps(settings, ensure_ascii=False)})
-
-
-def side_file(path: Path, kind: str) -> Path:
-    return path.with_name(f"{path.name}.{kind}")
-
-
-def check_destination(path: Path, *, force: bool) -> None:
-    files.check_destination(path, MARK, force=force)
-    if path.exists():
-        files.check_destination(side_file(path, "bak"), MARK, force=force)
+def load(path: PathLike | None = None) -> Model:
+    """Open a model, and check that it is whole. Without a path, it is the default model."""
+    return file.read(path_of(default_model() if path is None else path))[0]
 
 
 def save(model: Model, path: PathLike = MODEL_FILE, *, force: bool = False) -> Path | None:
     """Write a model atomically. One that is already there is kept, and its new path returned."""
-    check_destination(Path(path), force=force)
-    with files.reserved(Path(path)):
-        return replace(model, Path(path))
+    return save_and_tell(model, path, force=force).backup
 
 
-def replace(model: Model, path: Path) -> Path | None:
-    """`save`, for a caller who has checked and reserved `path`."""
-    backup = side_file(path, "bak") if _worth_keeping(path) else None
-    with files.staged(path, serialize(model)):
-        if backup:
-            files.write(backup, path.read_bytes())
-    return backup
+def save_and_tell(model: Model, path: PathLike, *, force: bool) -> Replaced:
+    target = destination(path, force=force)
+    with files.reserved(target):
+        return replace(model, target)
 
 
-def _worth_keeping(path: Path) -> bool:
-    """A damaged model must not push out a good backup."""
-    if MARK not in files.head(path):
+def destination(model: PathLike, *, force: bool) -> Path:
+    """The file to save `model` in, once it is sure that it may be written."""
+    path = path_of(model)
+    if path.resolve() == path_of(ENGLISH).resolve():
+        raise OutputError(
+            f"{ENGLISH} is part of nextword, and stays as it is. Choose another --model."
+        )
+    if os.fspath(model) == PERSONAL:
+        with files.writing(path):
+            path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    files.check_destination(path, file.MARK, force=force)
+    return path
+
+
+def replace(model: Model, path: Path, spare: Path | None = None) -> Replaced:
+    """`save`, for a caller who has checked and reserved `path`. A backup at `spare` stays."""
+    data = file.serialize(model)
+    if not _worth_keeping(path, data):
+        files.write(path, data)
+        return Replaced()
+    with files.staged(path, data) as draft:
+        try:
+            return _back_up(path, spare)
+        except OutputError as error:  # neither model may be lost
+            names = (side_file(path, f"new{n or ''}") for n in count())
+            other = next(name for name in names if not os.path.lexists(name))
+            os.replace(draft, other)
+            raise OutputError(
+                f"{error} So {path} is as it was, and the new model is {other}."
+            ) from None
+
+
+def _worth_keeping(path: Path, successor: bytes) -> bool:
+    """A copy of the new model is not, and a damaged model must not push out a good backup."""
+    if file.MARK not in files.head(path) or files.head(path, len(successor) + 1) == successor:
         return False
-    try:
-        load(path)
-    except ModelError as error:
-        return not (isinstance(error, DamagedModelError) and side_file(path, "bak").exists())
+    with suppress(ModelError):  # one from a newer version is kept
+        try:
+            file.read(path)
+        except file.DamagedModelError:
+            return not backups_of(path)[0].exists()
     return True
 
 
-def load(path: PathLike = MODEL_FILE) -> Model:
-    """Open a model file, and check that it is whole."""
-    return load_with_run(Path(path))[0]
+def _back_up(path: Path, spare: Path | None) -> Replaced:
+    """Copy `path` to the first place, and move each older backup one place on.
 
-
-def load_with_run(path: Path) -> tuple[Model, Unfinished | None]:
-    _check_is_ours(path)
-    try:
-        # safetensors holds every size in the header against the file's own before it reads.
-        with safetensors.safe_open(path, "numpy") as file:
-            settings = json.loads(file.metadata()["nextword"])
-            if settings["format"] > FORMAT:
-                raise _NewerError
-            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if settings.pop("checksum") != _checksum(settings, arrays):
-            raise ValueError("its checksum does not match")
-        run = {k.removeprefix(_RUN): arrays.pop(k) for k in list(arrays) if k.startswith(_RUN)}
-        return _assemble(settings, arrays), Unfinished(settings["run"], run) if run else None
-    except _NewerError:
-        raise ModelError(
-            f"{path} is from a newer version of nextword (format {settings['format']}; this one "
-            f"reads up to {FORMAT}). Upgrade nextword."
-        ) from None
-    except (safetensors.SafetensorError, NextwordError, ValueError, LookupError, TypeError,
-            AttributeError, RecursionError) as error:  # fmt: skip
-        fault = "is cut short" if _is_cut_short(path) else f"is altered or damaged ({error})"
-        backup = side_file(path, "bak")
-        way_out = f"Use the backup {backup}" if backup.exists() else "Copy it again"
-        raise DamagedModelError(f"{path} {fault}. {way_out}, or train anew.") from None
-
-
-class _NewerError(Exception):
-    pass
-
-
-def _check_is_ours(path: Path) -> None:
-    if not os.path.exists(path):
-        checkpoint = side_file(path, "checkpoint") if path.name else path
-        hint = "Make one with `nextword train corpus.txt`, or try `nextword demo`."
-        if os.path.exists(checkpoint):
-            hint = f"An unfinished run left one: use --model {checkpoint}, or train with --resume."
-        raise ModelError(f"There is no model at {path}. {hint}")
-    if not os.access(path, os.R_OK):
-        raise ModelError(f"Cannot read {path}: permission denied.")
-    start = files.head(path, 8 + len(MARK))
-    if path.is_file() and len(start) < 8 + len(MARK) and MARK.startswith(start[8:]) and (
-        not start or b"\0" in start
-    ):  # fmt: skip
-        raise DamagedModelError(f"{path} is empty or cut short. Copy it again, or train anew.")
-    if b'"nextword"' not in files.head(path):
-        raise ModelError(
-            f"{path} is not a nextword model. Make one with `nextword train`, or convert "
-            "PyTorch weights with `nextword import`."
-        )
-
-
-def _is_cut_short(path: Path) -> bool:
-    size, header_size = path.stat().st_size, int.from_bytes(files.head(path, 8), "little")
-    if size < 8 + header_size:
-        return True
-    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        header = json.loads(files.head(path, 8 + header_size)[8:])
-        ends = [entry["data_offsets"][1] for entry in header.values() if "data_offsets" in entry]
-        return bool(size < 8 + header_size + max(ends))
-    return False
-
-
-def _assemble(settings: dict[str, Any], parameters: Parameters) -> Model:
-    model = Model(
-        Architecture(**settings["architecture"]),
-        Vocabulary(settings["words"], Tokenizer(**settings["tokenizer"])),
-        parameters,
-        Labels(**settings["labels"]) if settings["labels"] else None,
-        Recall(**settings["recall"]),
-        settings["training"],
-    )
-    expected = shapes(model.architecture, len(model.vocabulary), len(model.outputs))
-    found = {name: array.shape for name, array in parameters.items()}
-    if found != expected or model.vocabulary.words[:2] != [UNKNOWN, END]:
-        raise ValueError("its weights do not fit its settings")
-    return model
-
-
-def _checksum(settings: dict[str, Any], arrays: Parameters) -> str:
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
-    for name, array in sorted(arrays.items()):
-        digest.update(f"{name} {array.dtype} {array.shape}".encode())
-        digest.update(array.data)
-    return digest.hexdigest()
+    The moves end at a place that is free, or that holds the same model. Else the oldest is dropped.
+    """
+    places = [
+        place
+        for place in backups_of(path)
+        if (not os.path.lexists(place) or file.MARK in files.head(place))
+        and not (spare and place.resolve() == spare.resolve())
+    ]
+    if not places:
+        raise OutputError(f"Cannot keep a backup: other files have the names {path}.bak*.")
+    with files.writing(places[0]):
+        twins = [p for p in places if p.exists() and filecmp.cmp(p, path, shallow=False)]
+        ends = twins or [place for place in places if not place.exists()]
+        chain = places[: places.index(ends[0]) + 1] if ends else places
+        with files.staged(chain[0], path.read_bytes()):
+            for newer, older in reversed(list(pairwise(chain))):
+                os.replace(newer, older)
+    return Replaced(chain[0], tuple(chain[1:]), None if ends else chain[-1])

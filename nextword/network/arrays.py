@@ -1,9 +1,12 @@
 """Names for the arrays that the network passes around."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from nextword.network.fast.sparse_rows import sum_by_id
 
 Array = NDArray[Any]
 Parameters = dict[str, Array]
@@ -16,27 +19,18 @@ class Rows(NamedTuple):
     ids: Array  # (N,)
     values: Array  # (N, E)
 
+    @staticmethod
+    def joined(parts: Sequence["Rows"]) -> "Rows":
+        """The sum of several gradients of one table."""
+        return Rows(*(np.concatenate(each) for each in zip(*parts, strict=True)))
+
     def merged(self) -> "Rows":
         """The same gradient with every id once, in order. Negative ids are left out."""
-        used, size = np.flatnonzero(self.ids >= 0), np.int64(len(self.ids))
-        ids, order = np.divmod(np.sort(self.ids[used] * size + used), size)
-        ids, starts, counts = np.unique(ids, return_index=True, return_counts=True)
-        total = self.values.take(order[starts], axis=0)
-        # np.add.at would do, but is several times slower. Ids that repeat about equally often
-        # are summed in one product instead, each padded to the group's longest.
-        fewest, most = 1, counts.max(initial=0)
-        while fewest < most:
-            group = np.flatnonzero((counts > fewest) & (counts <= 4 * fewest))
-            repeat = np.arange(min(4 * fewest, most))
-            real = repeat < counts[group, None]
-            values = self.values.take(order[(starts[group, None] + repeat) * real], axis=0)
-            total[group] = (real.astype(values.dtype)[:, None] @ values)[:, 0]
-            fewest *= 4
-        return Rows(ids, total)
+        return Rows(*sum_by_id(self.ids, self.values))
 
 
-Gradients = dict[str, Array | list[Rows]]
-"""By parameter name. A table's gradient is the sum of a list of sparse parts."""
+Gradients = dict[str, Array | Rows]
+"""By parameter name. A table of word vectors has a sparse one."""
 
 
 def flat(sequence: Array) -> Array:

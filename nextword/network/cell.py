@@ -11,7 +11,10 @@ Values = dict[str, Array]
 """Named activations of one step, or their gradients, each (B, H)."""
 
 Edit = Callable[..., None]
-"""Is shown a step's gates by name before they are used, and may overwrite them in place."""
+"""Is shown a step's gates and memory by name before they are used, and may overwrite them."""
+
+Watch = Callable[..., None]
+"""Is shown the gradient of a step's gates and state by name. It must copy what it wants to keep."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,8 @@ class Cell:
     `step(from_input, from_hidden, previous, edit)` gets W·x + b and U·h for every gate, each
     (G, B, H), and returns all its activations. It may overwrite `from_hidden`.
 
-    `step_back(now, previous, d, d_from_input, d_from_hidden)` gets the gradient `d` of the new
-    state and fills in the gradients of the two products. It returns the gradient that reaches
+    `step_back(now, previous, d, d_from_input, d_from_hidden, watch)` gets the gradient `d` of the
+    new state and fills in the gradients of the two products. It returns the gradient that reaches
     the previous state directly; the loop adds the part that goes through U.
     """
 
@@ -30,7 +33,7 @@ class Cell:
     state: tuple[str, ...]  # what one step hands to the next
     fields: tuple[str, ...]  # what a reader is shown, in the textbook's order
     step: Callable[[Array, Array, Values, Edit], Values]
-    step_back: Callable[[Values, Values, Values, Array, Array], Values]
+    step_back: Callable[[Values, Values, Values, Array, Array, Watch], Values]
     shares: Callable[[Mapping[str, Array]], tuple[Array, Array]]
     """The share of the old memory that a step keeps, and what it adds to it."""
     equations: Mapping[str, str]
@@ -57,4 +60,4 @@ def sigmoid(z: Array) -> Array:
 
 
 def leave_alone(**gates: Array) -> None:
-    """The edit that changes nothing."""
+    """The edit that changes nothing, and the watch that keeps nothing."""

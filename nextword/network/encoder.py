@@ -15,7 +15,7 @@ from numpy.typing import DTypeLike
 from nextword.config import Architecture
 from nextword.network import layer
 from nextword.network.arrays import Array, Parameters, flat
-from nextword.network.cell import Edit, Values
+from nextword.network.cell import Edit, Values, Watch
 from nextword.network.dropout import NO_DROPOUT, Dropout, mask, masked
 from nextword.network.parameters import CELLS, layer_weights
 
@@ -24,6 +24,9 @@ State = list[Values]
 
 Edits = Callable[[int, int], Edit]
 """The edit to make in a layer (from 1) at a step (from 0)."""
+
+Watches = Callable[[int, int], Watch]
+"""What to show the gradients to, in a layer (from 1) at a step (from 0)."""
 
 
 @dataclass(frozen=True)
@@ -51,15 +54,12 @@ def forward(
     dropout: Dropout = NO_DROPOUT,
     rng: np.random.Generator | None = None,
     edits: Edits | None = None,
-    nudge: Array | None = None,
 ) -> Trace:
     """Read `ids` (T, B), from `state` or from an empty memory."""
     cell = CELLS[architecture.cell]
     state = state or zero_state(architecture, ids.shape[1], parameters["embedding"].dtype)
 
     x = parameters["embedding"].take(ids, axis=0)
-    if nudge is not None:
-        x += nudge
     masks = {"inputs": mask(rng, x.shape[1:], dropout.inputs)}
     x = masked(x, masks["inputs"])
 
@@ -81,11 +81,15 @@ def forward(
 
 
 def backward(
-    architecture: Architecture, parameters: Parameters, trace: Trace, d_features: Array
+    architecture: Architecture,
+    parameters: Parameters,
+    trace: Trace,
+    d_features: Array,
+    watches: Watches | None = None,
 ) -> tuple[list[Array], Parameters]:
     """The gradients of what was passed up (the word vectors, then each layer's output), and those
     of the weights."""
-    gradients, d_x, masks = {}, d_features, trace.masks
+    cell, gradients, d_x, masks = CELLS[architecture.cell], {}, d_features, trace.masks
     d_outputs: list[Array] = []
     if architecture.projection:
         gradients["projection"] = flat(d_features).T @ flat(trace.top)
@@ -94,7 +98,8 @@ def backward(
     for n in range(architecture.layers, 0, -1):
         d_x = masked(d_x, masks[f"outputs{n}"])
         d_outputs.insert(0, d_x)
-        d_x, d_weights = layer.backward(CELLS[architecture.cell], trace.layers[n - 1], d_x)
+        watch_at = watches and partial(watches, n)
+        d_x, d_weights = layer.backward(cell, trace.layers[n - 1], d_x, watch_at)
         d_weights["recurrent"] = masked(d_weights["recurrent"], masks[f"recurrent{n}"])
         gradients |= {f"layer{n}.{name}": value for name, value in d_weights.items()}
     return [masked(d_x, masks["inputs"]), *d_outputs], gradients

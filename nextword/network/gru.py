@@ -9,7 +9,7 @@ h = z * h + (1 − z) * n                        hidden state, the only memory
 import numpy as np
 
 from nextword.network.arrays import Array
-from nextword.network.cell import Cell, Edit, Values, sigmoid
+from nextword.network.cell import Cell, Edit, Values, Watch, sigmoid
 
 
 def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) -> Values:
@@ -18,17 +18,25 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
     n = np.tanh(from_input[2] + r * from_hidden[2])
     edit(candidate=n)
     h = z * previous["hidden"] + (1 - z) * n
-    return {"reset": r, "update": z, "candidate": n, "hidden": h, "recalled": from_hidden[2]}
+    return {"reset": r, "update": z, "candidate": n, "hidden": h, "from_hidden": from_hidden[2]}
 
 
 def step_back(
-    now: Values, previous: Values, d: Values, d_from_input: Array, d_from_hidden: Array
+    now: Values,
+    previous: Values,
+    d: Values,
+    d_from_input: Array,
+    d_from_hidden: Array,
+    watch: Watch,
 ) -> Values:
     r, z, n, d_h = now["reset"], now["update"], now["candidate"], d["hidden"]
-    d_n = d_h * (1 - z) * (1 - n * n)
-    d_from_input[0] = d_from_hidden[0] = d_n * now["recalled"] * r * (1 - r)
-    d_from_input[1] = d_from_hidden[1] = d_h * (previous["hidden"] - n) * z * (1 - z)
-    d_from_input[2], d_from_hidden[2] = d_n, d_n * r
+    d_n, d_z = d_h * (1 - z), d_h * (previous["hidden"] - n)
+    d_inside_tanh = d_n * (1 - n * n)
+    d_r = d_inside_tanh * now["from_hidden"]
+    watch(reset=d_r, update=d_z, candidate=d_n, hidden=d_h)
+    d_from_input[0] = d_from_hidden[0] = d_r * r * (1 - r)
+    d_from_input[1] = d_from_hidden[1] = d_z * z * (1 - z)
+    d_from_input[2], d_from_hidden[2] = d_inside_tanh, d_inside_tanh * r
     return {"hidden": d_h * z}
 
 

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nextword.network.arrays import Array, Parameters, flat
-from nextword.network.cell import Cell, Edit, Values, leave_alone
+from nextword.network.arrays import Array, Parameters
+from nextword.network.cell import Cell, Edit, Values, Watch, leave_alone
 from nextword.network.fast.products import input_products, repeated_product
-
-# The weights' gradient is summed this many steps at a time, if a state has few enough values for
-# those steps to stay in the cache.
-_SPAN, _CACHED = 8, 6144
+from nextword.network.fast.weight_gradient import WeightGradient
 
 
 @dataclass(frozen=True)
@@ -50,45 +47,39 @@ def forward(
     return LayerTrace(weights, inputs, steps, np.array([values["hidden"] for values in steps]))
 
 
-def backward(cell: Cell, trace: LayerTrace, d_outputs: Array) -> tuple[Array, Parameters]:
+def backward(
+    cell: Cell,
+    trace: LayerTrace,
+    d_outputs: Array,
+    watch_at: Callable[[int], Watch] | None = None,
+) -> tuple[Array, Parameters]:
     """Backpropagation through time: from `d_outputs` (T, B, H) to the inputs and the weights.
 
-    It stops at the state that the trace began with, which is what "truncated" means.
+    It walks the trace from the last step to the first. It stops at the state that the trace began
+    with, which is what "truncated" means.
     """
-    length, batch, units = d_outputs.shape
+    length, batch, _ = d_outputs.shape
     weights, steps = trace.weights, trace.steps
-    back_through_recurrent = repeated_product(weights["recurrent"].mT, batch, length)
-    back_through_input = repeated_product(weights["input"].mT, batch, length)
-    ones = np.ones((length, batch, 1), np.float32)
-    read = np.concatenate([trace.hidden[:-1], trace.inputs, ones], axis=-1)  # [h, x, 1]
-
-    d = {name: np.zeros_like(d_outputs[0]) for name in cell.state}
+    times_recurrent = repeated_product(weights["recurrent"].mT, batch, length)
+    times_input = repeated_product(weights["input"].mT, batch, length)
+    d_weights = WeightGradient(cell, trace.hidden[:-1], trace.inputs, d_outputs.dtype)
     d_inputs = np.empty(trace.inputs.shape, d_outputs.dtype)
-    span = _SPAN if batch * units <= _CACHED else length
-    # The gradients of the two products (one array, if the cell just adds them), for a few steps.
-    d_products = np.empty(
-        (1 + cell.products_apart, len(cell.gates), span, batch, units), d_outputs.dtype
-    )
-    d_by_row = d_products.reshape(*d_products.shape[:2], -1, units)
-    d_stacked = np.zeros((*d_products.shape[:2], read.shape[-1], units), d_outputs.dtype)
+
+    d = {name: np.zeros_like(d_outputs[0]) for name in cell.state}  # no step follows the last
     for t in reversed(range(length)):
+        # h had two uses, the next step and the layer above, so its gradient is the sum of two.
         d["hidden"] += d_outputs[t]
-        d_from_input, d_from_hidden = d_products[0, :, t % span], d_products[-1, :, t % span]
-        d = cell.step_back(steps[t + 1], steps[t], d, d_from_input, d_from_hidden)
-        np.add.reduce(back_through_input(d_from_input), out=d_inputs[t])
-        d_hidden = np.add.reduce(back_through_recurrent(d_from_hidden))
+
+        # Back through the cell, to the previous state and to the two products W·x and U·h.
+        d_from_input, d_from_hidden = d_weights.arrays_for(t)
+        watch = watch_at(t) if watch_at else leave_alone
+        d = cell.step_back(steps[t + 1], steps[t], d, d_from_input, d_from_hidden, watch)
+
+        # Back through the products, summed over the gates: to x, and to the previous h.
+        np.add.reduce(times_input(d_from_input), out=d_inputs[t])
+        d_hidden = np.add.reduce(times_recurrent(d_from_hidden))
         d["hidden"] = d["hidden"] + d_hidden if "hidden" in d else d_hidden
 
-        # Every step used the same weights, so their gradient is a sum over steps.
-        if t % span == 0:
-            recent = flat(read[t : t + span])
-            d_stacked += recent.T @ d_by_row[:, :, : len(recent)]
-
-    d_weights = {
-        "input": d_stacked[0, :, units:-1],
-        "bias": d_stacked[0, :, -1],
-        "recurrent": d_stacked[-1, :, :units],
-    }
-    if cell.products_apart:
-        d_weights["recurrent_bias"] = d_stacked[1, :, -1]
-    return d_inputs, d_weights
+        # Every step used the same weights: d_W += xᵀ·d_from_input, and d_U += hᵀ·d_from_hidden.
+        d_weights.add_step(t)
+    return d_inputs, d_weights.total()

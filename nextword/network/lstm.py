@@ -14,7 +14,7 @@ one gradient serves both.
 import numpy as np
 
 from nextword.network.arrays import Array
-from nextword.network.cell import Cell, Edit, Values, sigmoid
+from nextword.network.cell import Cell, Edit, Values, Watch, sigmoid
 
 
 def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) -> Values:
@@ -26,6 +26,7 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
 
     c = f * previous["cell"]
     c += i * g
+    edit(cell=c)
     tanh_c = np.tanh(c)
     h = o * tanh_c
 
@@ -33,20 +34,24 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
             "gates": gates, "tanh_cell": tanh_c}  # fmt: skip
 
 
-def step_back(now: Values, previous: Values, d: Values, d_z: Array, _d_z_again: Array) -> Values:
+def step_back(
+    now: Values, previous: Values, d: Values, d_z: Array, _d_z_again: Array, watch: Watch
+) -> Values:
     f, i, g, o = now["forget"], now["input"], now["candidate"], now["output"]
     gates, tanh_c, h = now["gates"], now["tanh_cell"], now["hidden"]
     d_gates = np.empty_like(gates)
+    d_f, d_i, d_o = d_gates[0], d_gates[1], d_gates[2]
 
     # h = o * tanh(c), and o * tanh′(c) = o * (1 − tanh²(c)) = o − h * tanh(c)
     d_c = d["cell"]
     d_c += d["hidden"] * (o - h * tanh_c)
-    np.multiply(d["hidden"], tanh_c, out=d_gates[2])  # d_o
+    np.multiply(d["hidden"], tanh_c, out=d_o)
 
     # c = f * c_previous + i * g
-    np.multiply(d_c, previous["cell"], out=d_gates[0])  # d_f
-    np.multiply(d_c, g, out=d_gates[1])  # d_i
+    np.multiply(d_c, previous["cell"], out=d_f)
+    np.multiply(d_c, g, out=d_i)
     d_g = d_c * i
+    watch(forget=d_f, input=d_i, candidate=d_g, output=d_o, cell=d_c, hidden=d["hidden"])
 
     # Through the squashing functions: σ′ = σ * (1 − σ) and tanh′ = 1 − tanh²
     d_gates *= gates

@@ -1,6 +1,6 @@
 """Three rules that turn a gradient into a change of weights. They know nothing of the model.
 
-Each updates `weights` in place, and keeps what it must remember in the dict `memory`.
+Each updates `weights` in place, and keeps its running means in the dict `state`.
 """
 
 import math
@@ -13,11 +13,11 @@ _TINY = 1e-20
 _EVERY = 8  # steps, for what need not be done in each
 
 
-def adam(weights: Array, gradient: Array, memory: dict[str, Array], step: int, rate: float) -> None:
+def adam(weights: Array, gradient: Array, state: dict[str, Array], step: int, rate: float) -> None:
     """For biases: move each value by its mean gradient over its usual size. Steps count from 1."""
-    if not memory:
-        memory.update(mean=np.zeros_like(weights), square=np.zeros_like(weights))
-    mean, square = memory["mean"], memory["square"]
+    if not state:
+        state.update(mean=np.zeros_like(weights), square=np.zeros_like(weights))
+    mean, square = state["mean"], state["square"]
     mean += 0.1 * (gradient - mean)
     square += 0.01 * (gradient * gradient + _TINY - square)
     unbias = math.sqrt(1 - 0.99**step) / (1 - 0.9**step)
@@ -25,7 +25,7 @@ def adam(weights: Array, gradient: Array, memory: dict[str, Array], step: int, r
 
 
 def muon(
-    weights: Array, gradient: Array, memory: dict[str, Array], step: int, rate: float, decay: float
+    weights: Array, gradient: Array, state: dict[str, Array], step: int, rate: float, decay: float
 ) -> None:
     """For matrices: momentum, orthogonalized so that all its directions move equally far.
 
@@ -34,9 +34,9 @@ def muon(
     every few steps, from a running sum.
     """
     depth, columns = weights.shape[-2:]
-    if not memory:
-        memory.update(momentum=np.zeros_like(weights), gram=np.zeros((depth, depth), np.float32))
-    momentum, gram = memory["momentum"], memory["gram"]
+    if not state:
+        state.update(momentum=np.zeros_like(weights), gram=np.zeros((depth, depth), np.float32))
+    momentum, gram = state["momentum"], state["gram"]
     momentum *= 0.9
     momentum += gradient
     direction = momentum * 0.9
@@ -45,8 +45,8 @@ def muon(
     if step % _EVERY == 0 or step < _EVERY:
         gram *= 0.7
         gram += (direction @ direction.mT).reshape(-1, depth, depth).sum(axis=0)
-        memory["whitening"] = _inverse_root(gram)
-    change = memory["whitening"] @ direction
+        state["whitening"] = _inverse_root(gram)
+    change = state["whitening"] @ direction
     # As long as an orthogonal matrix: one for each pair of gates, however the gates are dealt out.
     length = math.sqrt(depth if weights.ndim == 2 else len(weights) * columns / 2)
     change *= rate * length / math.sqrt(float(np.vdot(change, change)) + _TINY)
@@ -70,27 +70,27 @@ def _inverse_root(gram: Array) -> Array:
 def row_rmsprop(
     table: Array,
     gradient: Rows,
-    memory: dict[str, Array],
+    state: dict[str, Array],
     step: int,
     rate: float,
     decay: float,
     damping: float,
-    common: int,
+    common: Array,
 ) -> None:
     """For word vectors: only the rows that a batch touched, each over its usual gradient size.
 
     Alone, that would move a rare word as far as a frequent one, and it would overfit. So every
-    row's squared size is raised by `damping` times the median of the first `common` rows'.
+    row's squared size is raised by `damping` times the median of the `common` rows'.
     Afterwards `gradient` holds what was subtracted from each row.
     """
-    if not memory:
-        memory["square"] = np.zeros(len(table), table.dtype)
-    (ids, values), square = gradient, memory["square"]
+    if not state:
+        state["square"] = np.zeros(len(table), table.dtype)
+    (ids, values), square = gradient, state["square"]
     square *= 0.998
     square[ids] += np.vecdot(values, values) * (0.002 / table.shape[1]) + _TINY
-    middle = min(common, len(table)) // 2
-    floor = damping * np.partition(square[:common], middle)[middle]
+    middle = len(common) // 2
+    floor = damping * np.partition(square[common], middle)[middle]
     values *= (rate * math.sqrt(1 - 0.998**step) / np.sqrt(square[ids] + floor))[:, None]
-    if step % _EVERY == 0:
+    if decay and step % _EVERY == 0:
         table *= (1 - decay) ** _EVERY  # all rows, touched or not
     table[ids] -= values

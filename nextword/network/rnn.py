@@ -6,7 +6,7 @@ h = tanh(W·[h, x] + b)
 import numpy as np
 
 from nextword.network.arrays import Array
-from nextword.network.cell import Cell, Edit, Values
+from nextword.network.cell import Cell, Edit, Values, Watch
 
 
 def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) -> Values:
@@ -15,7 +15,10 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
     return {"hidden": h}
 
 
-def step_back(now: Values, previous: Values, d: Values, d_z: Array, _d_z_again: Array) -> Values:
+def step_back(
+    now: Values, previous: Values, d: Values, d_z: Array, _d_z_again: Array, watch: Watch
+) -> Values:
+    watch(hidden=d["hidden"])
     d_z[0] = d["hidden"] * (1 - now["hidden"] ** 2)
     return {}  # the only way back is through the weights: this is why gradients vanish
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nextword.config import Architecture
-from nextword.network import encoder, softmax
+from nextword.network import encoder
 from nextword.network.arrays import Array, Parameters
+from nextword.network.fast.scorer import Scorer, Scores
 
 if TYPE_CHECKING:
     from nextword.threads import ThreadPool
@@ -58,22 +59,22 @@ def score_next(
     parameters: Parameters,
     sequences: Sequence[Array],
     start_id: int,
-    workers: "ThreadPool",
+    pool: "ThreadPool",
     *,
     rank: bool = False,
     entropy: bool = False,
-) -> softmax.Scores:
+) -> Scores:
     """Score every id of every sequence, given `start_id` and the ids before it."""
     targets = np.concatenate(sequences)
     inputs = [np.concatenate([[start_id], sequence[:-1]]) for sequence in sequences]
-    scorer = softmax.Scorer(parameters, rank=rank, entropy=entropy)
+    scorer = Scorer(parameters, rank=rank, entropy=entropy)
 
-    def score(places: Array, chunk: Array) -> tuple[Array, softmax.Scores]:
+    def score(places: Array, chunk: Array) -> tuple[Array, Scores]:
         return places, scorer(chunk, targets[places])
 
-    scores = softmax.Scores(*(np.empty(len(targets), kind) for kind in (float, int, float)))
+    scores = Scores(*(np.empty(len(targets), kind) for kind in (float, int, float)))
     jobs = (partial(score, *chunk) for chunk in features(architecture, parameters, inputs))
-    for places, part in workers.stream(jobs):
+    for places, part in pool.stream(jobs):
         for whole, values in zip(scores, part, strict=True):
             whole[places] = values
     return scores

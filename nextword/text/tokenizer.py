@@ -1,18 +1,21 @@
-"""What a word is.
+"""What a token is: a word as people see it, or whatever stands between white space.
 
 One pattern serves two engines: `tokenizers` turns a corpus into ids with it, and `regex` counts
 words and finds them in a prompt, which `tokenizers` cannot do. A test holds the two together.
 """
 
 import unicodedata
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import regex
 
 from nextword.config import LIMITS
+from nextword.text import privacy
+from nextword.text.scripts import LATIN, LETTER, RUN, UNSPACED
 
 if TYPE_CHECKING:
     import tokenizers
@@ -21,30 +24,12 @@ UNKNOWN = "<unk>"
 END = "\n"  # closes a passage and opens the next; no word can be mistaken for it
 END_NAME = "<eos>"  # how it is shown
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
-_RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u200c\u200d]*"
-_WORD = rf"{_RUN}(?:['\-]{_RUN}|(?<=\d)[.,:]\d{_LETTER}*)*"  # don't, well-read, 3.14
-# Addresses and long numbers are single tokens, so that no part of one enters a vocabulary.
-_TO_SPACE = r"""[^\s<>"]*[^\s<>".,;:!?')\]]"""
-_EMAIL = rf"{_LETTER}[{_LETTER}._%+'\-]{{0,63}}@{_RUN}(?:[.\-]{_RUN})*"
-_LATIN = "A-Za-zİ"  # all that folds to a-z
-_DOMAINS = (
-    "com|org|net|edu|gov|info|biz|dev|app|xyz|co\\.[a-z]{2}|"
-    "ai|au|br|ca|ch|cn|co|de|dk|es|eu|fi|fr|io|jp|kr|me|mx|nl|nz|pl|pt|ru|se|tv|uk|za"
-)
-_URL = (
-    rf"(?:[{_LATIN}]{{2,10}}://|[Ww]{{3}}\.){_TO_SPACE}|(?:[{_LATIN}0-9\-]{{1,63}}\.){{1,5}}"
-    rf"(?:[{_LATIN}]{{2,12}}(?:/|:\d|[?#](?=\w+=)){_TO_SPACE}|(?i:{_DOMAINS})(?!{_LETTER}))"
-)
-_NUMBER = r"\d(?:[ ()./\-–]{0,3}\d){6,}"  # seven digits or more, however they are grouped
-_DIGITS = rf"{_NUMBER}{_LETTER}*"
-_INITIALS = rf"(?:[{_LATIN}]\.){{2,6}}(?!{_LETTER})"  # p.m., U.S.
+_INITIALS = rf"(?:[{LATIN}]\.){{2,6}}(?!{LETTER})"  # p.m., U.S.
 _PICTURE = r"[\p{So}\p{Sm}][\p{M}\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
 _EMOJI = rf"[\U0001f1e6-\U0001f1ff]{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*"
 _OTHER = r"[^\s_\p{Cc}\p{Cf}]\p{M}*"  # a mark, or one character of an unspaced script
-_PLAIN = r"[A-Za-z]+(?=[ \n]|[,.][ \n])"  # most words: a short cut, which changes no result
-_TOKEN = "|".join([_PLAIN, END, _EMAIL, _URL, _DIGITS, _INITIALS, _WORD, _EMOJI, _OTHER])
+# Most words. This is a short cut, which changes no result.
+_PLAIN = rf"[A-Za-z]+(?=[ \n]|[,.][ \n])(?!\.?{privacy.MAY_GO_ON})"
 
 _SAME = {
     "[‘’‚‛ʼ]": "'",
@@ -57,63 +42,45 @@ _SAME = {
 }
 _SAME_PATTERNS = [(regex.compile(pattern), plain) for pattern, plain in _SAME.items()]
 _SURROGATE = regex.compile("[\ud800-\udfff]")
-_PRIVATE = regex.compile(rf"\d{{5}}|{_NUMBER}|.@.|://|^www\.|\.\p{{L}}{{2}}")
 _WORDLIKE = regex.compile(r"[\p{L}\p{N}\p{So}]")
-_IS_UNSPACED = regex.compile(rf"[{_UNSPACED}\u3000-\u303f\uff00-\uff65]")
+_IS_UNSPACED = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uff65]")
 
 
-@dataclass(frozen=True)
-class Tokenizer:
-    """Cuts text into words as people see them or, if `pretokenized`, at white space alone."""
+class Tokenizer(ABC):
+    """What the two tokenizers share. As it stands, it changes no character of a text."""
 
-    pretokenized: bool = False
+    verbatim = True  # every line counts as it is, even a blank one
 
     @property
-    def _pattern(self) -> str:
-        return rf"{END}|\S+" if self.pretokenized else _TOKEN
+    @abstractmethod
+    def pattern(self) -> str:
+        """Matches one token."""
+
+    @property
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """What a model file keeps, and `tokenizer_from` reads."""
 
     @cached_property
     def finder(self) -> regex.Pattern[str]:
         """Finds the tokens of a text that is already `tidy`."""
-        return regex.compile(self._pattern, regex.V1)
+        return regex.compile(self.pattern, regex.V1)
 
     def tidy(self, text: str) -> str:
-        """One spelling for what looks the same: quotation marks, dashes, composed letters."""
-        if text.isascii() and "--" not in text and "\x1b" not in text:
-            return text
-        text = _SURROGATE.sub("\ufffd", text)
-        if self.pretokenized:
-            return text
-        for pattern, plain in _SAME_PATTERNS:
-            text = pattern.sub(plain, text)
-        return unicodedata.normalize("NFC", text)
+        """The text as it is split."""
+        return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
     def fold(self, token: str) -> str:
         """The form under which a tidy token is learned."""
-        return token if self.pretokenized else token.replace("İ", "i").lower().replace("ς", "σ")
+        return token
+
+    def is_private(self, token: str, uses: float = 1) -> bool:
+        """Whether a token with so many `uses` must be kept out of vocabularies and caches."""
+        return False
 
     def key(self, word: str) -> str:
         """The form under which a word, as someone typed it, is learned."""
         return self.fold(self.tidy(word).strip())
-
-    def cut_unfinished(self, text: str) -> tuple[str, str]:
-        """What comes before the word that `text` ends in, and that word so far (maybe empty)."""
-        start = max(text.rfind(" "), text.rfind(END), len(text) - 4 * LIMITS.word_characters) + 1
-        tail = self.tidy(text[start:])
-        # "don'" and "well-" go on; a letter is added to find out.
-        probe = tail + "a" if tail.endswith(("'", "-")) and not self.pretokenized else tail
-        *_, last = None, *self.finder.finditer(probe)
-        if last is None or last.end() < len(probe) or last.start() == len(tail):
-            return text, ""
-        if not self.pretokenized and (is_unspaced(last[0]) or not last[0][0].isalnum()):
-            return text, ""
-        return text[:start] + tail[: last.start()], tail[last.start() :]
-
-    def unfinished_length(self, text: str) -> int:
-        """How many of the last characters of `text`, as typed, a completion replaces."""
-        typed = self.cut_unfinished(text)[1]
-        lengths = range(min(len(text), 4 * LIMITS.word_characters) + 1)
-        return next((n for n in lengths if self.tidy(text[len(text) - n :]) == typed), len(typed))
 
     def split(self, text: str) -> list[str]:
         """The tokens of `text`, with their capitals."""
@@ -135,25 +102,102 @@ class Tokenizer:
             for token in self.finder.finditer("".join(tidied))
         ]
 
-    def is_private(self, token: str) -> bool:
-        """Whether a token is an e-mail address, a URL or a long run of digits."""
-        return not self.pretokenized and bool(_PRIVATE.search(token))
+    def cut_unfinished(self, text: str) -> tuple[str, str]:
+        """What comes before the word that `text` ends in, and that word so far (maybe empty)."""
+        start = max(text.rfind(" "), text.rfind(END), len(text) - 4 * LIMITS.word_characters) + 1
+        tail = self.tidy(text[start:])
+        at = self._unfinished_at(tail)
+        return (text[:start] + tail[:at], tail[at:]) if at < len(tail) else (text, "")
+
+    def unfinished_length(self, text: str) -> int:
+        """How many of the last characters of `text`, as typed, a completion replaces."""
+        typed = self.cut_unfinished(text)[1]
+        lengths = range(min(len(text), 4 * LIMITS.word_characters) + 1)
+        return next((n for n in lengths if self.tidy(text[len(text) - n :]) == typed), len(typed))
+
+    def _unfinished_at(self, tail: str) -> int:
+        """Where the token that `tail` ends in begins; if there is none, its length."""
+        *_, last = None, *self.finder.finditer(tail)
+        return last.start() if last and last.end() == len(tail) else len(tail)
 
     def build(self, ids: dict[str, int]) -> "tokenizers.Tokenizer":
         """The same steps, followed by a look-up in `ids`, as a `tokenizers` pipeline."""
-        from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
+        from tokenizers import Regex, Tokenizer, models, pre_tokenizers
 
         pipeline = Tokenizer(models.WordLevel(ids, unk_token=UNKNOWN))
-        if not self.pretokenized:
-            same = [normalizers.Replace(Regex(pattern), plain) for pattern, plain in _SAME.items()]
-            fold = [
-                normalizers.Replace("İ", "i"),
-                normalizers.Lowercase(),
-                normalizers.Replace("ς", "σ"),
-            ]
-            pipeline.normalizer = normalizers.Sequence([*same, normalizers.NFC(), *fold])
-        pipeline.pre_tokenizer = pre_tokenizers.Split(Regex(self._pattern), "removed", invert=True)
+        pipeline.pre_tokenizer = pre_tokenizers.Split(Regex(self.pattern), "removed", invert=True)
         return pipeline
+
+
+@dataclass(frozen=True)
+class SpaceTokenizer(Tokenizer):
+    """Cuts at white space and changes nothing, as the published benchmarks do."""
+
+    @property
+    def pattern(self) -> str:
+        return rf"{END}|\S+"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"pretokenized": True}
+
+
+@dataclass(frozen=True)
+class WordTokenizer(Tokenizer):
+    """Cuts text into words as people see them, marks and emoji, and folds their case."""
+
+    joiners: str = "'-·״׳"  # inside a word: don't, well-read, col·legi, צה״ל
+    verbatim = False
+
+    @property
+    def pattern(self) -> str:
+        joiner = "[" + self.joiners.replace("-", r"\-") + "]"
+        word = rf"{RUN}(?:{joiner}{RUN}|(?<=\d)[.,:]\d{LETTER}*)*"  # also 3.14 and 12:30
+        return "|".join([_PLAIN, END, privacy.WHOLE, _INITIALS, word, _EMOJI, _OTHER])
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"pretokenized": False, "joiners": self.joiners}
+
+    def tidy(self, text: str) -> str:
+        """One spelling for what looks the same: quotation marks, dashes, composed letters."""
+        if text.isascii() and "--" not in text and "\x1b" not in text:
+            return text
+        text = super().tidy(text)
+        for pattern, plain in _SAME_PATTERNS:
+            text = pattern.sub(plain, text)
+        return unicodedata.normalize("NFC", text)
+
+    def fold(self, token: str) -> str:
+        return token.replace("İ", "i").lower().replace("ς", "σ")
+
+    def is_private(self, token: str, uses: float = 1) -> bool:
+        return privacy.is_private(token, uses)
+
+    def _unfinished_at(self, tail: str) -> int:
+        # "don'" and "well-" go on; a letter is added to find out.
+        at = super()._unfinished_at(tail + "a" * tail.endswith(tuple(self.joiners)))
+        return at if tail[at : at + 1].isalnum() and not is_unspaced(tail[at:]) else len(tail)
+
+    def build(self, ids: dict[str, int]) -> "tokenizers.Tokenizer":
+        from tokenizers import Regex, normalizers
+
+        same = [normalizers.Replace(Regex(pattern), plain) for pattern, plain in _SAME.items()]
+        fold = [
+            normalizers.Replace("İ", "i"),
+            normalizers.Lowercase(),
+            normalizers.Replace("ς", "σ"),
+        ]
+        pipeline = super().build(ids)
+        pipeline.normalizer = normalizers.Sequence([*same, normalizers.NFC(), *fold])
+        return pipeline
+
+
+def tokenizer_from(settings: dict[str, Any]) -> Tokenizer:
+    """The tokenizer that a file describes. Formats 1 and 2 name no joiners, and had these two."""
+    if settings["pretokenized"]:
+        return SpaceTokenizer()
+    return WordTokenizer(settings.get("joiners", "'-"))
 
 
 def is_word(token: str) -> bool:

@@ -1,35 +1,50 @@
 """The words that a model knows: their ids, and the form in which each is usually written."""
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import regex
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from nextword.config import LIMITS
-from nextword.text.forms import Forms
 from nextword.text.tokenizer import END, UNKNOWN, Tokenizer, is_word
-from nextword.text.writing import SENTENCE_ENDS, SENTENCE_START
+from nextword.text.writing import SENTENCE_ENDS
 
 UNKNOWN_ID, END_ID = 0, 1
 Ids = NDArray[np.int32]
 _STEM = 5  # letters that two words must share to stand in for each other
-_FORM_WORDS = 15_000
-_SPELLED = regex.compile(r"\p{L}[\p{L}\p{M}']*")
 _BLOCK = 1 << 16  # characters handled at a time
 
 
-class Vocabulary:
-    """`words[i]` is the usual form of the word with id i. The two special tokens come first."""
+class Spelling(NamedTuple):
+    """A word's second way of being written: "leben" beside "Leben"."""
 
-    def __init__(self, words: Sequence[str], tokenizer: Tokenizer) -> None:
+    form: str
+    share: float  # of its uses away from the start of a sentence
+
+
+class Vocabulary:
+    """`words[i]` is the usual form of the word with id i. The two special tokens come first.
+
+    Ids are in no particular order. `counts[i]` says how often training has met the word; where
+    that is not known, every word counts as met once.
+    """
+
+    def __init__(
+        self,
+        words: Sequence[str],
+        tokenizer: Tokenizer,
+        counts: ArrayLike | None = None,
+        spellings: Mapping[int, Spelling] | None = None,
+    ) -> None:
         self.words = list(words)
         self.tokenizer = tokenizer
         self.ids = {tokenizer.fold(word): i for i, word in enumerate(self.words)}
+        self.counts = np.asarray(np.ones(len(words)) if counts is None else counts, np.float32)
+        self.spellings = dict(spellings or {})
 
     @staticmethod
     def empty(tokenizer: Tokenizer) -> "Vocabulary":
@@ -49,12 +64,20 @@ class Vocabulary:
         if key in self.ids or len(key) > LIMITS.word_characters:
             return self.ids.get(key, UNKNOWN_ID)
         alike = (self.starting_with(key[:n]) for n in range(len(key), _STEM - 1, -1))
-        return next((int(ids.min()) for ids in alike if len(ids)), UNKNOWN_ID)
+        return next((int(ids[self.counts[ids].argmax()]) for ids in alike if len(ids)), UNKNOWN_ID)
+
+    def subset(self, ids: Ids) -> "Vocabulary":
+        """Only the words with these `ids`, which begin with those of the special tokens."""
+        kept = ids.tolist()
+        spellings = {new: self.spellings[i] for new, i in enumerate(kept) if i in self.spellings}
+        return Vocabulary(
+            [self.words[i] for i in kept], self.tokenizer, self.counts[ids], spellings
+        )
 
     def encode(self, passages: Iterable[str]) -> Ids:
         """The ids of many passages in one stream, each followed by the end mark."""
         pipeline = self.tokenizer.build(self.ids).compile()
-        blocks = [np.array(pipeline.encode(block).ids, np.int32) for block in _blocks(passages)]
+        blocks = [np.array(pipeline.encode(block).ids, np.int32) for block in blocks_of(passages)]
         return np.concatenate([np.empty(0, np.int32), *blocks])
 
     @cached_property
@@ -64,12 +87,6 @@ class Vocabulary:
     @cached_property
     def capitalized(self) -> NDArray[np.bool_]:
         return np.array([word[0].isupper() for word in self.words])
-
-    @cached_property
-    def forms(self) -> Forms:
-        """How the commonest words change their endings. Only letters and apostrophes count."""
-        keys = islice(self.ids, _FORM_WORDS)
-        return Forms(key for key in keys if _SPELLED.fullmatch(key))
 
     def starting_with(self, key: str) -> Ids:
         """The ids of the suggestible words whose folded form begins with `key`."""
@@ -91,70 +108,8 @@ class Vocabulary:
     def sentence_ends(self) -> Ids:
         return np.array(sorted(self.ids[m] for m in SENTENCE_ENDS if m in self.ids), np.int32)
 
-    def grown(
-        self, passages: Iterable[str], *, min_count: int, max_words: int, exclude: Collection[str]
-    ) -> "Vocabulary":
-        """This vocabulary, followed by the most frequent new words of `passages`."""
-        tokenizer = self.tokenizer
-        counts, usual = _count(passages, tokenizer)
-        is_excluded = _excluder(exclude)
-        new = [
-            key
-            for key, count in counts.items()
-            if count >= min_count
-            and key not in self.ids
-            and len(key) <= LIMITS.word_characters
-            and not tokenizer.is_private(key)
-            and not is_excluded(key)
-        ]
-        # Ties go by the alphabet: in the order of the text, rare words would spell it out.
-        new.sort(key=lambda key: (-counts[key], key))
-        old = self.words[:2] + [word for word in self.words[2:] if not is_excluded(word)]
-        room = max(0, max_words + 2 - len(old))
-        return Vocabulary(old + [usual[key] for key in new[:room]], tokenizer)
 
-
-def _excluder(entries: Collection[str]) -> Callable[[str], bool]:
-    """A test for the words of `entries`, in any case, also within a word (Ann's, ex-Ann)."""
-    plain = Tokenizer()
-    banned = {plain.fold(word) for entry in entries for word in plain.split(entry) if is_word(word)}
-
-    def is_excluded(word: str) -> bool:
-        if not banned:
-            return False
-        key = plain.fold(word)
-        parts = {part.removesuffix("'s") for part in [key, *key.split("-")]}
-        parts |= {key, *regex.split(r"['\-\d]+", key)}
-        return not banned.isdisjoint(parts)
-
-    return is_excluded
-
-
-def _count(passages: Iterable[str], tokenizer: Tokenizer) -> tuple[Counter[str], dict[str, str]]:
-    """How often each word occurs, and its commonest form away from the start of a sentence."""
-    first_word = regex.compile(rf"{SENTENCE_START}(\p{{Lu}}[\p{{L}}\p{{M}}'\-]*)")
-    forms: Counter[str] = Counter()
-    first: Counter[str] = Counter()
-    for block in map(tokenizer.tidy, _blocks(passages)):
-        forms.update(tokenizer.finder.findall(block))
-        if not tokenizer.pretokenized:
-            first.update(first_word.findall(block))
-
-    def evidence(form: str) -> tuple[float, bool, str]:
-        # A capital that opens a sentence says little, and a HEADING hardly more.
-        weight = 0.2 if form.isupper() and len(form) > 1 else 1
-        return weight * (forms[form] - 0.99 * first[form]), form.islower(), form
-
-    counts: Counter[str] = Counter()
-    usual = {}
-    for form in sorted(forms, key=evidence):
-        key = tokenizer.fold(form)
-        counts[key] += forms[form]
-        usual[key] = form
-    return counts, usual
-
-
-def _blocks(passages: Iterable[str]) -> Iterator[str]:
+def blocks_of(passages: Iterable[str]) -> Iterator[str]:
     """The passages with their end marks, in pieces of about equal size that cut no word."""
     pending: list[str] = []
     size = 0

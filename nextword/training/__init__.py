@@ -1,1 +1,1 @@
-"""From a corpus to a trained model: held-out text, batches, the recipe and the trainer."""
+"""Make a model. Begin with loop.py, which is the training itself; session.py is all around it."""

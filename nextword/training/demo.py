@@ -5,7 +5,7 @@ from importlib.resources import as_file, files
 from pathlib import Path
 
 from nextword.training.events import Event, Training
-from nextword.training.session import train
+from nextword.training.train import train
 
 
 def train_demo(
@@ -17,5 +17,5 @@ def train_demo(
     with as_file(files("nextword_corpora") / "everyday.txt") as corpus:
         return train(
             corpus, model=model, force=force, on_event=on_event,
-            hidden=64, embedding=48, epochs=6, batch=32, window=24, dropout=0.05,
+            scratch=True, hidden=64, embedding=48, epochs=6, batch=32, window=24, dropout=0.05,
         )  # fmt: skip

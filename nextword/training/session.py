@@ -1,164 +1,214 @@
-"""A whole run, from the user's files to a saved model, safe against being stopped at any moment."""
+"""A whole run, from a task to a saved model, safe against being stopped at any moment."""
 
-import signal
-import threading
+import math
+import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from threading import Event
+from typing import Any, Self
+
+import numpy as np
 
 from nextword import files
-from nextword.config import TrainOptions
-from nextword.errors import InputError, OutputError, TrainingInterruptedError
+from nextword.config import PathLike
+from nextword.errors import InputError, OptionError, OutputError, TrainingInterruptedError
 from nextword.models import store
-from nextword.readers.sources import Sources
+from nextword.models.file import fits_half, rounded_to_half
+from nextword.models.model import LanguageModel, Model
+from nextword.models.places import name_of
+from nextword.text import building
+from nextword.text.tokenizer import Tokenizer
+from nextword.text.vocabulary import Vocabulary
 from nextword.threads import ThreadPool
-from nextword.training import resuming, start
-from nextword.training.checkpoint import Checkpoint, SideFile
-from nextword.training.course import Course
-from nextword.training.events import Event, Progress, Training
-from nextword.training.lessons import LabelLesson, Lesson, NextWordLesson
-from nextword.training.team import Team
-from nextword.training.trainer import Run, Trainer
+from nextword.training.batches import Dataset
+from nextword.training.checkpoint import Checkpoint, CheckpointFile
+from nextword.training.events import Progress, Report, Training
+from nextword.training.hyperparameters import Settings
+from nextword.training.loop import train_steps
+from nextword.training.monitor import Monitor, Run
+from nextword.training.parallel.pool import started_workers
+from nextword.training.signals import stop_requests
+from nextword.training.starting_point import known_vectors
+from nextword.training.task import Task
 
-Fields = ParamSpec("Fields")
 _CHECKPOINT_SECONDS = 10
 _CHECKPOINT_SPACING = 100  # and at least this many times as long as one takes to write
 _REPORT_SECONDS = 0.25
 
 
-def _taking(
-    options: Callable[Fields, TrainOptions],
-) -> Callable[
-    [Callable[[Sources, TrainOptions], Training]], Callable[Concatenate[Sources, Fields], Training]
-]:
-    """Let a function take the fields of `options` as keywords, with their types."""
+class Session:
+    """In its `with` block, call `build_vocabulary`, `train` and `save`."""
 
-    def decorate(
-        function: Callable[[Sources, TrainOptions], Training],
-    ) -> Callable[Concatenate[Sources, Fields], Training]:
-        def train(corpus: Sources, /, *none: Fields.args, **fields: Fields.kwargs) -> Training:
-            return function(corpus, options(*none, **fields))
+    def __init__(
+        self,
+        model: PathLike | None,
+        report: Report,
+        threads: int | None,
+        *,
+        resume: bool = False,
+        force: bool = False,
+        wait: bool = False,
+    ) -> None:
+        """Reserve the path `model`, or `wait` until it is free. Without one, nothing is written."""
+        if resume and not model:
+            raise OptionError("To resume, give the model path of the run that was stopped.")
+        self._report = report
+        self.path = store.destination(model, force=force) if model else None
+        self._file = CheckpointFile(self.path, force=force) if self.path else None
+        with ExitStack() as stack:
+            if self.path:
+                stack.enter_context(files.reserved(self.path, wait=wait))
+            self._pool = stack.enter_context(ThreadPool(threads))
+            self.resumed = self._file.read() if self._file and resume else None
+            if self._file and self._file.path.exists() and not resume:
+                report(f"{self._file.path} is an unfinished run, which --resume would go on with.")
+            self._stack = stack.pop_all()
 
-        train.__doc__ = function.__doc__
-        return train
+    def __enter__(self) -> Self:
+        return self
 
-    return decorate
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()
 
+    def build_vocabulary(
+        self, task: Task, base: Model | None, tokenizer: Tokenizer, rules: building.WordRules
+    ) -> Vocabulary:
+        """The words of the task's text, after those of `base`. A resumed run has them already."""
+        if self.resumed:
+            return self.resumed.model.vocabulary
+        old = base.vocabulary if base else Vocabulary.empty(tokenizer)
+        vocabulary, private, slips = building.build(old, task.corpus, rules)
+        if private:
+            self._report(f"Left out as private (addresses, keys, rare numbers): {private:,}")
+        if slips:
+            self._report(f"Left out as slips (seen once, and nearly a common word): {slips:,}")
+        return vocabulary
 
-@_taking(TrainOptions)
-def train(corpus: Sources, options: TrainOptions) -> Training:
-    """Train on files or folders. The keywords are the fields of `nextword.config.TrainOptions`."""
-    path = Path(options.model) if options.model else None
-    with ExitStack() as stack:
-        side = None
-        if path:
-            store.check_destination(path, force=options.force)
-            side = SideFile(path, force=options.force)
-            stack.enter_context(files.reserved(path))
-        workers = stack.enter_context(ThreadPool(options.threads))
-
-        resumed = side.read() if side and options.resume else None
-        if side and side.path.exists() and not resumed:
-            options.report(f"{side.path} is an unfinished run, which --resume would go on with.")
-        lesson, course, beginning = _prepare(corpus, options, resumed)
-        stop = stack.enter_context(_stop_signals())  # after the last step, it would only lose work
-        began, run = _run(beginning, course, workers, side, stop, options.report)
-        model = replace(beginning.model, parameters=run.best)
-        figures = lesson.judge(model, workers)
+    def train(
+        self,
+        task: Task,
+        settings: Settings,
+        options: dict[str, Any],
+        vectors: PathLike | None = None,
+    ) -> Training:
+        """Train for an encoded task. A checkpoint keeps `options`, for whoever resumes it."""
+        start, dataset = self._go_on(task) if self.resumed else self._begin(task, settings, vectors)
+        start = start if self.resumed else replace(start, options=options)
+        stop = self._stack.enter_context(stop_requests())  # after the last step, it is ignored
+        monitor = self._run(start, dataset, stop)
+        run = monitor.run
+        figures = task.validate(run.best, self._pool)
         figures |= {
-            "epochs": run.step / course.steps_per_pass,
-            "seconds": time.perf_counter() - began,
+            "epochs": run.step / dataset.steps_per_epoch,
+            "seconds": time.perf_counter() - monitor.began,
             "tokens_per_second": run.tokens / run.step_seconds,
         }
-        model, more = lesson.finish(model)
-        figures |= more
+        model, compared = task.finish()
+        figures |= compared | {"base": _name(task.base)}
         # Times stay out of the file, so that the same seed gives the same bytes.
-        kept = {k: v for k, v in figures.items() if "second" not in k}
-        model = replace(model, training=kept | {"seed": beginning.recipe.seed})
-        backup = store.replace(model, path) if path else None
-        if side:
-            side.discard()
-    if resumed:
-        figures["resumed_from_step"] = resumed.run.step
-    return Training(model, path, backup, figures, run.curve)
+        kept = {name: value for name, value in figures.items() if "second" not in name}
+        before = task.base.training.get("words_learned", 0) if task.base else 0
+        kept |= {"seed": start.hyper.seed, "words_learned": before + task.words}
+        model = replace(model, training=kept, path=None)
+        if task.base and fits_half(task.base.parameters["embedding"][0]):
+            model = replace(model, parameters=rounded_to_half(model.parameters))
+        if self.resumed:
+            figures["resumed_from_step"] = self.resumed.run.step
+        return Training(model, self.path, figures, run.curve)
 
+    def save(self, result: Training, spare: Path | None = None) -> Training:
+        """Write the model, if there is a path. A backup at `spare` stays as it is."""
+        if not self.path or not self._file:
+            return result
+        replaced = store.replace(result.model, self.path, spare)
+        self._file.discard()
+        return replace(result, replaced=replaced)
 
-def _prepare(
-    corpus: Sources, options: TrainOptions, resumed: Checkpoint | None
-) -> tuple[Lesson, Course, Checkpoint]:
-    """Read the corpus, and make (or check) the state that the run begins from."""
-    if resumed:
-        options = resuming.as_before(options, resumed.options)
-    base = start.base_model(options)
-    kind = NextWordLesson if options.label is None else LabelLesson
-    lesson = kind(options, base, resumed.model.vocabulary if resumed else None)
-    lesson.read(corpus)
-    if resumed:
-        if lesson.fingerprint != resumed.corpus:
+    def _begin(
+        self, task: Task, settings: Settings, vector_file: PathLike | None
+    ) -> tuple[Checkpoint, Dataset]:
+        vectors = known_vectors(vector_file, task.vocabulary) if vector_file else {}
+        if vectors:
+            width, words = len(next(iter(vectors.values()))), len(task.vocabulary) - 2
+            if settings.embedding not in (None, width):
+                raise OptionError(f"The vectors have {width} values each. Leave --embedding out.")
+            settings = replace(settings, embedding=width)
+            self._report(
+                f"Vectors cover {len(vectors):,} of {words:,} words ({len(vectors) / words:.1%})"
+            )
+
+        hyper = task.hyperparameters(settings)
+        model, dataset = task.prepare(hyper, self._pool)
+        for word_id, vector in vectors.items():
+            model.parameters["embedding"][word_id] = vector
+        shape, base = model.architecture, _name(task.base)
+        self._report(
+            f"{shape.cell.upper()} with {shape.layers} x {shape.hidden} units and "
+            f"{shape.embedding}-wide word vectors: {model.size:,} parameters"
+        )
+        base = base if base is None or base.startswith(":") else os.path.abspath(base)
+        fingerprint = task.fingerprint.hexdigest()
+        return Checkpoint(model, hyper, Run(model.parameters), fingerprint, base, {}), dataset
+
+    def _go_on(self, task: Task) -> tuple[Checkpoint, Dataset]:
+        assert self.resumed
+        if task.fingerprint.hexdigest() != self.resumed.corpus:
             raise InputError(
                 "This is not the text that the stopped run was learning. Give the same corpus, "
                 "--valid and --from, or train anew without --resume."
             )
-        return lesson, lesson.course(resumed.recipe), resumed
+        return self.resumed, task.prepare(self.resumed.hyper, self._pool)[1]
 
-    model, recipe, course = start.untrained(lesson, options, base)
-    run, kept = Run(model.parameters), resuming.remembered(options)
-    return lesson, course, Checkpoint(model, recipe, run, lesson.fingerprint, kept)
+    def _run(self, start: Checkpoint, dataset: Dataset, stop: Event) -> Monitor:
+        """Take all steps, with reports and checkpoints between them."""
+        with started_workers(start.run.parameters, start.hyper, dataset.statistics) as workers:
+            live = replace(start.model, parameters=workers.parameters)
+            self._report(Progress(start.run.progress, 0, 0, 0, live))
+            monitor = Monitor(start.run, dataset, start.hyper, workers, self._pool)
+            next_report, next_save = 0.0, time.monotonic() + _CHECKPOINT_SECONDS
+            roll_backs, tenths = start.run.roll_backs, 0
+            with np.errstate(all="ignore"):  # the monitor checks that results are finite
+                for _ in train_steps(dataset, workers, monitor):
+                    run, now = monitor.run, time.monotonic()
+                    if run.roll_backs > roll_backs:
+                        roll_backs = run.roll_backs
+                        self._report(
+                            f"The loss stopped being finite. Back to step {run.step:,}, "
+                            "at half the rate."
+                        )
+                    elif now >= next_report or math.floor(10 * run.progress) > tenths:
+                        left = run.seconds * (1 - run.progress) / run.progress
+                        speed = run.tokens / run.step_seconds
+                        self._report(Progress(run.progress, left, speed, run.loss, live))
+                        next_report, tenths = now + _REPORT_SECONDS, math.floor(10 * run.progress)
+                    if run.progress < 1 and (stop.is_set() or now >= next_save):
+                        self._checkpoint(
+                            lambda: replace(start, run=monitor.snapshot()), stop.is_set()
+                        )
+                        took = time.monotonic() - now
+                        next_save = now + max(_CHECKPOINT_SECONDS, _CHECKPOINT_SPACING * took)
+        return monitor
+
+    def _checkpoint(self, take: Callable[[], Checkpoint], is_last: bool) -> None:
+        if self._file is None:
+            if is_last:
+                raise KeyboardInterrupt
+            return
+        try:
+            self._file.write(checkpoint := take())
+        except OutputError as error:  # there may be room again by the end
+            if is_last:
+                raise
+            self._report(f"{error} Training goes on without this checkpoint.")
+        if is_last:
+            raise TrainingInterruptedError(
+                f"Stopped at {checkpoint.run.progress:.0%}. The model so far is {self._file.path} "
+                "(use it with --model). To go on, run the same command with --resume."
+            )
 
 
-def _run(
-    beginning: Checkpoint,
-    course: Course,
-    workers: ThreadPool,
-    side: SideFile | None,
-    stop: threading.Event,
-    report: Callable[[Event], None],
-) -> tuple[float, Run]:
-    """Train to the end, with reports and checkpoints. Returns when the clock began, and the run."""
-    with Team(beginning.run.parameters, beginning.recipe, course) as team:
-        trainer = Trainer(beginning.run, course, beginning.recipe, team, workers)
-        next_report, next_save = 0.0, time.monotonic() + _CHECKPOINT_SECONDS
-        while trainer.run.progress < 1:
-            pace = trainer.run.pace
-            trainer.advance()
-            run, now = trainer.run, time.monotonic()
-            if run.pace < pace:
-                report(
-                    f"The loss stopped being finite. Back to step {run.step:,}, at half the rate."
-                )
-            if run.step and (now >= next_report or run.progress == 1):
-                left = run.seconds * (1 - run.progress) / run.progress
-                report(Progress(run.progress, left, run.tokens / run.step_seconds, run.loss))
-                next_report = now + _REPORT_SECONDS
-
-            if stop.is_set() and run.progress < 1:
-                if side is None:
-                    raise KeyboardInterrupt
-                side.write(replace(beginning, run=trainer.snapshot()))
-                raise TrainingInterruptedError(
-                    f"Stopped at {run.progress:.0%}. The model so far is {side.path} (use it with "
-                    "--model). To go on, run the same command with --resume."
-                )
-            if side and now >= next_save:
-                try:
-                    side.write(replace(beginning, run=trainer.snapshot()))
-                except OutputError as error:  # there may be room again by the end
-                    report(f"{error} Training goes on without this checkpoint.")
-                took = time.monotonic() - now
-                next_save = now + max(_CHECKPOINT_SECONDS, _CHECKPOINT_SPACING * took)
-        return trainer.began, trainer.run
-
-
-@contextmanager
-def _stop_signals() -> Iterator[threading.Event]:
-    """While in this block, Ctrl-C and SIGTERM only set an event, so that no step is torn."""
-    stop = threading.Event()
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                before = signal.signal(number, lambda *_: stop.set())
-                stack.callback(signal.signal, number, before)
-        yield stop
+def _name(base: LanguageModel | None) -> str | None:
+    return name_of(base.path) if base and base.path else None

@@ -14,6 +14,7 @@ from nextword.analysis.words import WordVectors
 from nextword.completion.predict import Prediction
 from nextword.record import Record
 from nextword.training.events import Training
+from nextword.training.personal import Unlearning
 from nextword.views import inspection, prediction, results, training
 
 _VIEWS: dict[type[Record], Callable[[Any], RenderableType]] = {
@@ -23,6 +24,7 @@ _VIEWS: dict[type[Record], Callable[[Any], RenderableType]] = {
     Inspection: inspection.inspection,
     Prediction: prediction.prediction,
     Training: training.summary,
+    Unlearning: training.unlearned,
     Verdict: results.verdict,
     WordVectors: results.word_vectors,
 }

@@ -65,7 +65,12 @@ def description(result: Description) -> RenderableType:
         elif isinstance(value, list):
             value = ", ".join(map(str, value))
         if value is not None:
-            rows.append([(safe(name).replace("_", " "), DIM), fit(str(value), 56)])
+            rows.append(
+                [
+                    (safe(name).replace("_", " "), DIM),
+                    safe(value) if name == "path" else fit(str(value), 56),
+                ]
+            )
     return Grid("<", rows, headers=0)
 
 

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from rich import progress
 from rich.console import Console, Group, RenderableType
 
-from nextword.training.events import Event, Training
+from nextword.training.events import Event, Figures, Training
+from nextword.training.personal import Unlearning
 from nextword.views.style import BOLD, DIM, Cell, Grid, bar, line, percent
 
 
@@ -27,6 +28,8 @@ def reporting(console: Console) -> Iterator[Callable[[Event], None]]:
             if isinstance(event, str):
                 console.print(line(event))
                 return
+            if not event.tokens_per_second:
+                return
             minutes, seconds = divmod(round(event.seconds_left), 60)
             status = (
                 f"{event.done:4.0%}  {event.tokens_per_second:,.0f} tokens/s  "
@@ -45,52 +48,74 @@ def reporting(console: Console) -> Iterator[Callable[[Event], None]]:
 
 def summary(result: Training) -> RenderableType:
     figures = result.figures
-    verdict = _classifier_verdict(result) if result.model.labels else _verdict(result)
+    if not figures["tokens"]:
+        return line(f"There is nothing new to learn. {result.path} is as it was.")
     passes = float(f"{figures['epochs']:.3g}")
+    is_classifier = "valid_accuracy" in figures
     parts = [
-        *_curve(result),
-        line(verdict, BOLD),
+        *_curve(result.curve, "loss" if is_classifier else "perplexity"),
+        line(_classifier_verdict(figures) if is_classifier else _verdict(figures), BOLD),
         line(
             f"{passes:,g} passes in {figures['seconds']:.1f} s, "
             f"at {figures['tokens_per_second']:,.0f} tokens/s."
         ),
     ]
     if result.path:
-        kept = f" The model that was there is now {result.backup}." if result.backup else ""
-        parts.append(line(f"Saved {result.path}.{kept}"))
+        parts.append(line(f"Saved {result.path}. {result.replaced}".rstrip()))
     return Group(*parts)
 
 
-def _curve(result: Training) -> list[RenderableType]:
-    if not result.curve:
+def unlearned(result: Unlearning) -> RenderableType:
+    told = "No file held any of those words."
+    if result.removed:
+        told = f"Took {', '.join(result.removed)} out of {', '.join(result.files)}."
+    parts = [line(told), line("`nextword learn` will keep them out.")]
+    parts += [
+        line(f"{name} is damaged, and may hold them. Delete it.") for name in result.unreadable
+    ]
+    return Group(*parts)
+
+
+def _curve(curve: list[tuple[float, float]], name: str) -> list[RenderableType]:
+    if not curve:
         return []
-    name = "loss" if result.model.labels else "perplexity"
-    values = [loss if result.model.labels else math.exp(min(loss, 50)) for _, loss in result.curve]
+    values = [loss if name == "loss" else math.exp(min(loss, 50)) for _, loss in curve]
     rows: list[list[Cell]] = [["passes", name, "on a sample of the held-out text"]]
-    for (passes, _), value in zip(result.curve, values, strict=True):
+    for (passes, _), value in zip(curve, values, strict=True):
         shown = f"{value:,.{3 if value < 10 else 1}f}"
         rows.append([(f"{passes:.1f}", DIM), shown, bar(value / (max(values) or 1), 40)])
     return [Grid(">><", rows), ""]
 
 
-def _verdict(result: Training) -> str:
-    ours, baseline = result.figures["valid_perplexity"], result.figures["baseline_perplexity"]
+def _verdict(figures: Figures) -> str:
+    ours, base = figures["valid_perplexity"], figures["base"]
     if ours is None:
-        return (
-            f"This text is too little ({result.figures['tokens']:,} tokens, or few that differ) to "
-            "hold any out. The model can only repeat it; give it a few thousand words or more."
+        little = (
+            f"This text is too little ({figures['tokens']:,} tokens, or few that differ) "
+            "to hold any out"
         )
-    gain = 1 - ours / baseline
+        if base:
+            return f"{little}, so the gain over {base} is not measured."
+        return f"{little}. The model can only repeat it; give it a few thousand words or more."
+    peer, other = "a Kneser-Ney 5-gram", figures["baseline_perplexity"]
+    if base:
+        peer, other = f"{base} untuned", figures["base_perplexity"]
+    gain = 1 - ours / other
     outcome = f"{gain:.0%} better than" if gain > 0 else f"{-gain:.0%} worse than"
-    advice = "" if gain > 0 else " More text or more --time would help."
-    return (
+    told = (
         f"Held-out perplexity {ours:,.1f}: {'level with' if abs(gain) < 0.005 else outcome} "
-        f"a Kneser-Ney 5-gram ({baseline:,.1f}).{advice}"
+        f"{peer} ({other:,.1f})."
     )
+    if figures["valid_tokens"] < figures["held_out_tokens"]:
+        told += (
+            f" Time was short, so both figures are rough: they come from "
+            f"{figures['valid_tokens']:,} of the {figures['held_out_tokens']:,} held-out tokens."
+        )
+    return told if gain > 0 else f"{told} More text or more --time would help."
 
 
-def _classifier_verdict(result: Training) -> str:
-    ours, baseline = result.figures["valid_accuracy"], result.figures["baseline_accuracy"]
+def _classifier_verdict(figures: Figures) -> str:
+    ours, baseline = figures["valid_accuracy"], figures["baseline_accuracy"]
     if ours is None:
         return "There are too few examples to hold any out, so the accuracy is not known."
     return f"Held-out accuracy {percent(ours)}; the commonest label scores {percent(baseline)}."

@@ -10,7 +10,6 @@ from prompt_toolkit.output import create_output
 from prompt_toolkit.widgets import TextArea
 
 from nextword.completion.autocomplete import Autocomplete
-from nextword.completion.candidates import Guess
 from nextword.completion.ranking import Suggestion
 from nextword.config import TOP
 from nextword.text.tokenizer import END, Tokenizer, is_unspaced
@@ -71,7 +70,7 @@ class Typewriter:
         """A mark typed straight after a suggestion takes the place of its space."""
         buffer = self._area.buffer
         before = buffer.document.text_before_cursor
-        if before == self._taken and before.endswith(" ") and not self._tokenizer.pretokenized:
+        if before == self._taken and before.endswith(" ") and not self._tokenizer.verbatim:
             buffer.delete_before_cursor()
         buffer.insert_text(event.data)
 
@@ -79,8 +78,7 @@ class Typewriter:
         parts: StyleAndTextTuples = []
         for n, each in enumerate(self._offers(), 1):
             style = "bold reverse" if n == 1 else "bold"
-            doubt = "?" if isinstance(each, Guess) else ""
-            parts += [("", f"{n} "), (style, fit(each.word, 24)), ("", f"{doubt}  ")]
+            parts += [("", f"{n} "), (style, fit(each.word, 24)), ("", "  ")]
         return parts
 
     def _gates(self) -> StyleAndTextTuples:

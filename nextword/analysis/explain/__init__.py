@@ -13,7 +13,7 @@ from nextword.completion.predict import suggest
 from nextword.completion.ranking import Suggestion, largest
 from nextword.config import LIMITS, TOP, check_range
 from nextword.errors import InputError, OptionError
-from nextword.models.model import Model
+from nextword.models.model import Classifier, Model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
 from nextword.network.parameters import CELLS
@@ -67,7 +67,7 @@ def inspect(
         tokens=labels,
         unknown=model.unknown(tokens),
         cell=cell,
-        is_classifier=model.labels is not None,
+        is_classifier=isinstance(model, Classifier),
         word=name,
         probability=float(after[target]),
         suggestions=_choices(model, after, text),
@@ -116,7 +116,7 @@ def _check(
 
 
 def _choices(model: Model, probabilities: Array, text: str) -> list[Suggestion]:
-    if model.labels:
+    if isinstance(model, Classifier):
         best = largest(probabilities, TOP)
         return [Suggestion(model.outputs[i], float(probabilities[i])) for i in best]
     return suggest(model, probabilities, TOP, text)
@@ -131,7 +131,7 @@ def _target(
     model: Model, word: str | None, probabilities: Array, choices: list[Suggestion]
 ) -> tuple[int, str]:
     """The id and the name of the word or label to explain."""
-    if model.labels:
+    if isinstance(model, Classifier):
         names = [name.casefold() for name in model.outputs]
         if word is not None and word.casefold() not in names:
             raise InputError(f"{word!r} is none of the labels: {', '.join(model.outputs[:10])}.")

@@ -5,7 +5,7 @@ word's vector also moves by part of what its families' vectors have moved. The r
 plain table of vectors, so nothing outside training knows of this.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,12 +17,13 @@ _FURTHEST = 2  # times the rate; a large family that moves as one would overshoo
 _RARE = 500  # words from about this rank on take smaller steps; see `row_rmsprop`
 
 
-class Families(NamedTuple):
+@dataclass(frozen=True)
+class WordFamilies:
     of: Array  # (kinds, V) each word's family of each kind, or -1
     shares: Array  # (families,) the part of a family's summed moves that each member gets
 
     @staticmethod
-    def among(words: list[str], counts: Array, strength: float, damping: float) -> "Families":
+    def among(words: list[str], counts: Array, strength: float, damping: float) -> "WordFamilies":
         names = [[f"-{w[-n:]}" if len(w) > n + 1 else "" for w in words] for n in _ENDINGS]
         names += [[f"{w[:n]}-" if len(w) >= n else "" for w in words] for n in _BEGINNINGS]
         table = np.where([word[0].isalnum() for word in words], names, "")
@@ -34,14 +35,18 @@ class Families(NamedTuple):
         usual = np.sort(counts)[-min(_RARE, len(counts) // 2)]
         use = np.broadcast_to(counts / (counts + damping * usual + 1), of.shape)
         shares = strength / (0.3 + np.bincount(of[of >= 0], use[of >= 0]))
-        return Families(of, shares.astype(np.float32))
+        return WordFamilies(of, shares.astype(np.float32))
 
-    def gather(self, moves: Array, words: slice, out: Array) -> None:
-        """Sum the `moves` of some `words` by family, into `out`."""
-        out[:] = 0
+    def __len__(self) -> int:
+        return len(self.shares)
+
+    def gather(self, moves: Array, words: slice) -> Array:
+        """The `moves` of some `words`, summed by family."""
+        sums = np.zeros((len(self), moves.shape[1]), moves.dtype)
         for family in self.of[:, words]:
             ids, total = Rows(family, moves).merged()
-            out[ids] = total
+            sums[ids] = total
+        return sums
 
     def spread(self, sums: Array, words: slice, rate: float) -> Array:
         """What some `words` get from their families' summed moves, at the word vectors' `rate`."""

@@ -7,8 +7,13 @@ All of those look alike to the network, so the words that followed this very tok
 
 import numpy as np
 
+from nextword.models.model import CacheMixture, LanguageModel
+from nextword.network import encoder
 from nextword.network.arrays import Array
+from nextword.network.fast.scorer import Scorer
+from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 
+_FEWEST_TOKENS, _MOST_TOKENS = 100, 2_500  # to fit a mixture on
 _SHARPNESSES = (3.0, 6.0, 10.0, 15.0, 22.0, 32.0)
 _DOUBT = 2  # uses of a token, after which the words that followed it get half of their share
 
@@ -35,7 +40,28 @@ def following(same_before: Array) -> Array:
     return weights
 
 
-def fit(hidden: Array, words: Array, network: Array) -> dict[str, float]:
+def fit(model: LanguageModel, words: Array, as_read: Array) -> CacheMixture:
+    """The mixture for a held-out text, or the model's own if the text is too short to tell.
+
+    `as_read` is `words` with the unknown word in place of those that training never met.
+    """
+    words, ids = words[:_MOST_TOKENS].copy(), as_read[:_MOST_TOKENS]
+    if len(words) < _FEWEST_TOKENS:
+        return model.cache
+    inputs = np.append(END_ID, ids[:-1])[:, None]
+    trace = encoder.forward(model.architecture, model.parameters, inputs)
+    scorer = Scorer(model.parameters, rank=False, entropy=False)
+    network = np.exp(-scorer(trace.features[:, 0], ids).loss)
+    # The network can say that a new word is due, but only the cache can say it again.
+    nameless = np.flatnonzero(words == UNKNOWN_ID)
+    words[nameless] = -1 - nameless
+    again = np.ones(len(words), bool)
+    again[np.unique(words, return_index=True)[1]] = False
+    network[again & (ids == UNKNOWN_ID)] = 0
+    return CacheMixture(**_best_mixture(trace.top[:, 0], words, network))
+
+
+def _best_mixture(hidden: Array, words: Array, network: Array) -> dict[str, float]:
     """The mixture that predicts a held-out text best: the three shares, and the sharpness.
 
     `hidden` (N, H) is the state before each of `words`, and `network` the probability that the

@@ -1,4 +1,4 @@
-"""The course of a next-word model: windows of running text, each token's target the next."""
+"""A language model's batches: windows of running text, each token's target the next."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -6,21 +6,21 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from nextword.network.arrays import Array, Parameters
-from nextword.network.gradient import Batch
 from nextword.network.sequences import score_next
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 from nextword.threads import ThreadPool
-from nextword.training import kneser_ney
-from nextword.training.families import Families
-from nextword.training.recipe import Recipe
+from nextword.training.batches import Batch, Statistics
+from nextword.training.hyperparameters import Hyperparameters
 from nextword.training.split import sentence_starts
+from nextword.training.word_families import WordFamilies
 
 _STRETCH = 512  # tokens that a row reads before it starts afresh elsewhere
+_HIDDEN_IF_TINY = 0.1  # a text that is too short to hold any out is learned by heart
 _AHEAD = 16  # batches cut at a time
 
 
 @dataclass(frozen=True)
-class Streams:
+class TokenStreams:
     """A corpus as ids."""
 
     train: Array
@@ -46,9 +46,7 @@ class Streams:
         once = (self.counts == 1) & ~self.inherited
         once[[UNKNOWN_ID, END_ID]] = False
         share = once.sum() / (once.sum() + 2 * np.sum((self.counts == 2) & ~self.inherited) + 1)
-        hiding: Array = once * (
-            share if len(self.valid) else 0.1
-        )  # a tiny text is learned by heart
+        hiding: Array = once * (share if len(self.valid) else _HIDDEN_IF_TINY)
         return hiding
 
     def with_unknowns(self, ids: Array, rng: np.random.Generator) -> Array:
@@ -61,92 +59,87 @@ class Streams:
         """Held-out ids, with the words that training never meets as the unknown word."""
         return np.where((self.counts > 0)[ids] | self.inherited[ids], ids, UNKNOWN_ID)
 
-    def baseline_perplexity(self, valid: Array) -> float:
-        """Kneser-Ney's score. It learns the unknown word in the same way as the network."""
-        train = self.with_unknowns(self.train, np.random.default_rng(0))
-        return kneser_ney.perplexity(train, valid, len(self.counts), END_ID)
 
-
-class LanguageCourse:
+class TextDataset:
     """Each row reads a stretch of text window by window, carrying its memory, then takes another.
 
-    A pass deals out all stretches in a new order. Each begins at a sentence with an empty memory,
+    An epoch reads all stretches in a new order. Each begins at a sentence with an empty memory,
     just as a prompt does, and the rows take turns to begin.
     """
 
     noise = 0.0
 
-    def __init__(self, streams: Streams, words: list[str], recipe: Recipe) -> None:
-        self.streams, self.recipe = streams, recipe
+    def __init__(self, streams: TokenStreams, words: list[str], hyper: Hyperparameters) -> None:
+        self._streams, self._hyper = streams, hyper
         hidden = streams.counts * streams.hiding
-        self.counts = streams.counts - hidden
-        self.counts[UNKNOWN_ID] += hidden.sum()
-        self.families = None
-        if recipe.kinship:
-            self.families = Families.among(words, self.counts, recipe.kinship, recipe.row_damping)
-        self.steps_per_pass = len(streams.train) / (recipe.batch * recipe.window)
-        self._windows = int(np.clip(self.steps_per_pass / 4, 1, max(1, _STRETCH // recipe.window)))
-        self._length = self._windows * recipe.window
+        counts = streams.counts - hidden
+        counts[UNKNOWN_ID] += hidden.sum()
+        families = None
+        if hyper.family_strength:
+            families = WordFamilies.among(
+                words, counts, hyper.family_strength, hyper.vector_damping
+            )
+        self.statistics = Statistics(counts, counts, families)
+
+        self.steps_per_epoch = len(streams.train) / (hyper.batch * hyper.window)
+        self._windows = int(np.clip(self.steps_per_epoch / 4, 1, max(1, _STRETCH // hyper.window)))
+        self._length = self._windows * hyper.window  # of a stretch
         self._stretches = max(1, round(len(streams.train) / self._length))
         self._sentences = sentence_starts(streams.train, streams.sentence_ends)
-        self._deal = lru_cache(maxsize=8)(self._starts_of_pass)
+        self._shuffled = lru_cache(maxsize=8)(self._starts_of_epoch)
         self._windows_of = lru_cache(maxsize=1)(self._cut_windows)
 
         valid = streams.as_scored(streams.valid)
-        self._valid = _thinned(self._runs(valid, 4 * _STRETCH), recipe.valid_tokens)
-        self._probe = _thinned(self._runs(valid, _STRETCH // 4), recipe.probe_tokens)
-        self.last_checks = 1 + sum(map(len, self._valid)) / max(1, sum(map(len, self._probe)))
+        self.valid = _thinned(self._runs(valid, 4 * _STRETCH), hyper.final_tokens or len(valid))
+        self._quick = _thinned(self._runs(valid, _STRETCH // 4), hyper.quick_tokens)
+        self.final_cost = 1 + sum(map(len, self.valid)) / max(1, sum(map(len, self._quick)))
 
-    def prime(self, parameters: Parameters, vectors: dict[int, Array], *, fresh: bool) -> None:
-        for word_id, vector in vectors.items():
-            parameters["embedding"][word_id] = vector
-
-    def _starts_of_pass(self, number: int) -> Array:
-        rng = np.random.default_rng([self.recipe.seed, 1, number])
-        size = len(self.streams.train)
+    def _starts_of_epoch(self, epoch: int) -> Array:
+        rng = np.random.default_rng([self._hyper.seed, 1, epoch])
+        size = len(self._streams.train)
         starts = (rng.integers(size) + rng.permutation(self._stretches) * self._length) % size
         sentence = self._sentences[np.searchsorted(self._sentences, starts, side="right") - 1]
         return np.where(starts - sentence < self._length // 2, sentence, starts)
 
-    def batch(self, step: int) -> tuple[Batch, Array]:
-        ids, afresh = (array[step % _AHEAD] for array in self._windows_of(step // _AHEAD))
-        return Batch(ids[:-1], ids[1:], np.ones(ids[1:].shape, np.float32)), afresh
+    def batch(self, step: int) -> Batch:
+        ids, is_new = (array[step % _AHEAD] for array in self._windows_of(step // _AHEAD))
+        inputs, targets = ids[:-1], ids[1:]  # each token's target is the next one
+        return Batch(inputs, targets, np.full(inputs.shape, 1 / inputs.size, np.float32), is_new)
 
     def _cut_windows(self, group: int) -> tuple[Array, Array]:
-        """The ids (steps, T + 1, B) and fresh starts (steps, B) of a group of steps."""
-        size, window = self.recipe.batch, self.recipe.window
+        """The ids (steps, T + 1, B) and `is_new` (steps, B) of a group of steps."""
+        size, window = self._hyper.batch, self._hyper.window
         steps, rows = group * _AHEAD + np.arange(_AHEAD)[:, None], np.arange(size)
         turn, done = np.divmod(steps + rows * self._windows // size, self._windows)
-        passes, places = np.divmod(turn * size + rows, self._stretches)
+        epochs, places = np.divmod(turn * size + rows, self._stretches)
         starts = done * window
-        for number in np.unique(passes).tolist():
-            starts[passes == number] += self._deal(number)[places[passes == number]]
+        for epoch in np.unique(epochs).tolist():
+            starts[epochs == epoch] += self._shuffled(epoch)[places[epochs == epoch]]
 
         positions = starts[:, None] + np.arange(-1, window)[:, None]
-        rng = np.random.default_rng([self.recipe.seed, 2, group])
-        ids = self.streams.with_unknowns(self.streams.train.take(positions, mode="wrap"), rng)
+        rng = np.random.default_rng([self._hyper.seed, 2, group])
+        ids = self._streams.with_unknowns(self._streams.train.take(positions, mode="wrap"), rng)
         ids[:, 0][done == 0] = END_ID
         return ids, done == 0
 
-    def check(self, parameters: Parameters, workers: ThreadPool) -> float | None:
-        return self._loss(self._probe, parameters, workers) if self._probe else None
+    def quick_validation(self, parameters: Parameters, pool: ThreadPool) -> float | None:
+        return self._loss(self._quick, parameters, pool)
 
-    def verdict(self, parameters: Parameters, workers: ThreadPool) -> tuple[float, Array] | None:
-        """The perplexity of the held-out text, and the ids that it was measured on."""
-        if not self._valid:
+    def validation(self, parameters: Parameters, pool: ThreadPool) -> float | None:
+        """The loss on `valid`, which is all the held-out text unless time is short."""
+        return self._loss(self.valid, parameters, pool)
+
+    def _loss(self, runs: list[Array], parameters: Parameters, pool: ThreadPool) -> float | None:
+        if not runs:
             return None
-        loss = self._loss(self._valid, parameters, workers)
-        return float(np.exp(loss)), np.concatenate(self._valid)
-
-    def _loss(self, runs: list[Array], parameters: Parameters, workers: ThreadPool) -> float:
-        scores = score_next(self.recipe.architecture, parameters, runs, END_ID, workers)
+        scores = score_next(self._hyper.architecture, parameters, runs, END_ID, pool)
         return float(scores.loss.mean())
 
     def _runs(self, ids: Array, length: int) -> list[Array]:
         """`ids` cut at sentences into runs of about `length`, which can be scored side by side."""
         if not len(ids):
             return []
-        starts = sentence_starts(ids, self.streams.sentence_ends)
+        starts = sentence_starts(ids, self._streams.sentence_ends)
         return np.split(ids, starts[np.flatnonzero(np.diff(starts // length)) + 1])
 
 

@@ -1,0 +1,38 @@
+"""Where models are: the two that have names, the default one, and the files beside a model."""
+
+import os
+from pathlib import Path
+
+from nextword.config import ENGLISH, MODEL_FILE, PERSONAL, PathLike
+
+BACKUPS = 5
+
+
+def path_of(model: PathLike) -> Path:
+    """The file that a path, `:english` or `:personal` stands for."""
+    if os.fspath(model) == ENGLISH:
+        return Path(__file__).with_name("english.safetensors")
+    if os.fspath(model) == PERSONAL:
+        from platformdirs import user_data_path
+
+        return user_data_path("nextword", appauthor=False) / "personal.safetensors"
+    return Path(model)
+
+
+def name_of(path: Path) -> str:
+    """What users call the model at `path`."""
+    return next((name for name in (ENGLISH, PERSONAL) if path_of(name) == path), str(path))
+
+
+def default_model() -> str:
+    """The model to use when none is named."""
+    return next((n for n in (MODEL_FILE, PERSONAL) if os.path.lexists(path_of(n))), ENGLISH)
+
+
+def side_file(path: Path, kind: str) -> Path:
+    return path.with_name(f"{path.name}.{kind}")
+
+
+def backups_of(path: Path) -> list[Path]:
+    """The places for a model's backups, the newest first: MODEL.bak, MODEL.bak2 and so on."""
+    return [side_file(path, f"bak{n if n > 1 else ''}") for n in range(1, BACKUPS + 1)]

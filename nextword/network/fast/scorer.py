@@ -1,0 +1,65 @@
+"""Exact scores for many positions at once, a block of words at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nextword.network.arrays import Array, Parameters
+from nextword.network.parameters import output_table
+from nextword.network.softmax import LOG2_E, log_probabilities
+
+_BLOCK = 512  # words scored at a time, so that their logits stay in the cache
+
+
+class Scores(NamedTuple):
+    """How the right answer fared at each of N positions. What was not asked for is zero."""
+
+    loss: Array  # −log p, in nats
+    rank: Array  # 1 if it was the likeliest
+    entropy: Array  # of the whole prediction, in nats
+
+
+class Scorer:
+    """Scores targets exactly, without ever holding the logits of all words at once."""
+
+    def __init__(self, parameters: Parameters, *, rank: bool, entropy: bool) -> None:
+        self._parameters, self._rank, self._entropy = parameters, rank, entropy
+        self._rows = with_bias(parameters[output_table(parameters)], parameters["output_bias"])
+
+    def __call__(self, features: Array, targets: Array) -> Scores:
+        right = self._rows[targets]
+        left = against(features, right[:, :-2], right[:, -2]) * LOG2_E
+        total, weighted, above = np.zeros((3, len(targets)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for start in range(0, len(self._rows), _BLOCK):
+                lead = left @ self._rows[start : start + _BLOCK].T  # over the target, in bits
+                here = np.flatnonzero(targets // _BLOCK == start // _BLOCK)
+                lead[here, targets[here] - start] = 0
+                if self._rank:
+                    above += (lead > 0).view(np.uint8).sum(axis=1, dtype=np.uint16)
+                odds = np.exp2(lead, out=None if self._entropy else lead)
+                total += odds @ np.ones(odds.shape[1], odds.dtype)
+                if self._entropy:
+                    weighted += np.vecdot(odds, lead)
+            loss = np.log(total)
+            entropy = loss - weighted / total / LOG2_E if self._entropy else weighted
+
+            for row in np.flatnonzero(~np.isfinite(loss + entropy)):  # odds too long for float32
+                log_p = log_probabilities(self._parameters, features[row])
+                loss[row], entropy[row] = -log_p[targets[row]], -np.exp(log_p) @ log_p
+        return Scores(loss, above.astype(np.int64) + self._rank, entropy)
+
+
+def with_bias(table: Array, bias: Array) -> Array:
+    """Rows [vector, bias, 1]. See `against`."""
+    return np.column_stack([table, bias, np.ones_like(bias)])
+
+
+def against(features: Array, target_rows: Array, target_bias: Array) -> Array:
+    """Rows [features, 1, −the target's logit].
+
+    Times any word's row `with_bias`, that gives the word's lead over the target. So one product
+    also adds the bias and keeps the exponential in range, and saves two passes over the logits.
+    """
+    logit = np.vecdot(features, target_rows) + target_bias
+    return np.column_stack([features, np.ones_like(logit), -logit])

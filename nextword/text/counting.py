@@ -1,0 +1,59 @@
+"""Count the words of a corpus, and find how each is usually written."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+import regex
+
+from nextword.text.tokenizer import END, Tokenizer
+from nextword.text.vocabulary import blocks_of
+from nextword.text.writing import SENTENCE_START
+
+Forms = dict[str, float]
+"""A word's ways of being written, each with the weight of the evidence that it is the usual one."""
+
+# The only signs that a token of a line may have a space inside it. See privacy.py.
+_SPACE_IN_TOKEN = re.compile(r"\d(?=\W{1,3}\d|[\W_]{2,3}\d)|[@＠]|[\[({][AaDd]| [Dd][Oo][Tt] ")
+_FIRST_WORD = regex.compile(rf"\p{{Lu}}(?<={SENTENCE_START}.)[\p{{L}}\p{{M}}'\-]*")
+
+
+class WordCounts:
+    """How often each word occurs in each of its forms, by its folded form."""
+
+    def __init__(self, passages: Iterable[str], tokenizer: Tokenizer) -> None:
+        written, first = _count_forms(passages, tokenizer)
+        self.uses: Counter[str] = Counter()
+        self.forms: dict[str, Forms] = defaultdict(dict)
+        for form, uses in written.items():
+            key = tokenizer.fold(form)
+            self.uses[key] += uses
+            # A capital that opens a sentence says little, and a HEADING hardly more.
+            weight = 0.2 if form.isupper() and len(form) > 1 else 1
+            self.forms[key][form] = weight * max(0.01 * uses, uses - 0.99 * first[form])
+
+
+def _count_forms(
+    passages: Iterable[str], tokenizer: Tokenizer
+) -> tuple[Counter[str], Counter[str]]:
+    """How often each token occurs as it is written, and how often as the first of a sentence.
+
+    A text has few different pieces between its spaces, so each of those is split only once.
+    """
+    pieces: Counter[str] = Counter()
+    first: Counter[str] = Counter()
+    written: Counter[str] = Counter()
+    for block in map(tokenizer.tidy, blocks_of(passages)):
+        start = 0
+        while sign := _SPACE_IN_TOKEN.search(block, start):
+            line = max(start, block.rfind(END, start, sign.start()))
+            pieces.update(block[start:line].replace(END, " ").split(" "))
+            start = block.find(END, sign.start()) % (len(block) + 1)
+            written.update(tokenizer.finder.findall(block, line, start))
+        pieces.update(block[start:].replace(END, " ").split(" "))
+        first.update(_FIRST_WORD.findall(block))
+    for piece, uses in pieces.items():
+        for token in tokenizer.finder.findall(piece):
+            written[token] += uses
+    del written[END]
+    return written, first

@@ -1,0 +1,80 @@
+"""Go on from a trained model: add the new words, and take steps that keep what it knows."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from nextword.config import Architecture
+from nextword.models.model import LanguageModel
+from nextword.network.dropout import Dropout
+from nextword.text.vocabulary import UNKNOWN_ID, Vocabulary
+from nextword.training import sizing
+from nextword.training.hyperparameters import Hyperparameters, Settings
+from nextword.training.split import FEWEST_TOKENS
+
+_USUAL_WORK = 4.4e12  # operations: with the English model, under a minute on two slow cores
+_MOST_WORK = 36e12  # to read a large text once; about five minutes
+_EPOCHS = 3  # more would overfit
+_BY_HEART_STEPS = 40
+_WINDOW = 16
+_STEP_TOKENS = 2  # times the square root of all the tokens to be read
+_REHEARSED, _REHEARSED_IF_TINY = 1 / 8, 3 / 4  # of a batch's rows
+_UNSEEN_WORDS = 1_000  # the unknown word keeps as much of its chance as so many new uses get
+
+
+def with_vocabulary(base: LanguageModel, vocabulary: Vocabulary) -> LanguageModel:
+    """`base` with another vocabulary.
+
+    Until now a new word was the unknown word. So it starts with that word's vector, and with a part
+    of that word's probability that goes by how often the new text has it.
+    """
+    source = base.vocabulary.look_up(vocabulary.words)
+    parameters = base.with_words(source).parameters
+    uses = np.where(source == UNKNOWN_ID, vocabulary.counts, 0)
+    uses[UNKNOWN_ID] = _UNSEEN_WORDS
+    parameters["output_bias"][uses > 0] += np.log(uses[uses > 0] / uses.sum())
+    return replace(base, vocabulary=vocabulary, parameters=parameters, path=None)
+
+
+def hyperparameters(
+    settings: Settings, shape: Architecture, tokens: int, words: int, by_heart: bool
+) -> Hyperparameters:
+    cost, is_tiny = sizing.token_cost(shape, words), tokens < FEWEST_TOKENS
+    rehearsed = _REHEARSED_IF_TINY if is_tiny else _REHEARSED
+    one_epoch = tokens * cost / (1 - rehearsed)
+    work = sizing.budget(settings, max(_USUAL_WORK, min(one_epoch, _MOST_WORK)))
+    epochs = settings.epochs or min(_EPOCHS, work / one_epoch)
+
+    window = settings.window or _WINDOW
+    rows = _STEP_TOKENS * math.sqrt(epochs * tokens) / window
+    batch = settings.batch or sizing.ROWS_A_CORE * min(8, max(1, round(rows / sizing.ROWS_A_CORE)))
+    rehearsal_rows = int(batch * rehearsed)
+    step_tokens = (batch - rehearsal_rows) * window
+    if is_tiny and by_heart and not settings.epochs:
+        epochs = max(epochs, _BY_HEART_STEPS * step_tokens / tokens)
+    steps = epochs * tokens / step_tokens
+
+    dropout = settings.dropout
+    if dropout is None:
+        dropout = 0 if is_tiny or epochs <= 1 else 0.1
+    quick_tokens, final_tokens = sizing.validation_tokens(settings, shape, words, work)
+    return Hyperparameters(
+        architecture=shape,
+        epochs=max(epochs, _EPOCHS) if settings.time else epochs,
+        seconds=settings.time,
+        batch=batch,
+        window=window,
+        dropout=Dropout(dropout, dropout),
+        workers=sizing.workers_for(settings, batch, epochs * one_epoch),
+        seed=settings.seed,
+        negatives=sizing.negatives_for(shape, words),
+        matrix_rate=0.005,
+        matrix_decay=0,
+        vector_rate=0.02,
+        warm_up=min(Hyperparameters.warm_up, math.ceil(steps / 10)),
+        rehearsal_rows=rehearsal_rows,
+        validations=1 if is_tiny else 4,
+        quick_tokens=quick_tokens,
+        final_tokens=final_tokens,
+    )

@@ -1,0 +1,84 @@
+"""Against forgetting: in fine-tuning, some rows of every batch read what the old model wrote.
+
+A network that reads only new text loses what it knew. Its old corpus is gone, but it can write
+text of the same kind. On that text, the gradient pulls it back towards its old predictions.
+"""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from nextword.models.model import LanguageModel
+from nextword.network import encoder
+from nextword.network.arrays import Array, Parameters
+from nextword.network.fast.sampled_softmax import NegativeSampler
+from nextword.network.parameters import output_table
+from nextword.text.vocabulary import END_ID
+from nextword.threads import ThreadPool
+from nextword.training.batches import Batch, Statistics
+from nextword.training.hyperparameters import Hyperparameters
+from nextword.training.text_dataset import TextDataset, TokenStreams
+
+_TEXTS, _LONGEST = 32, 128  # written side by side, and their tokens
+_MOST_TOKENS = 200_000
+_FREQUENT, _DRAWN = 512, 512  # words that each next word is chosen from
+
+
+class Rehearsal:
+    """A `Dataset` with the rows of `new`, followed by `hyper.rehearsal_rows` more."""
+
+    def __init__(
+        self, new: TextDataset, model: LanguageModel, hyper: Hyperparameters, pool: ThreadPool
+    ) -> None:
+        self._new = new
+        self.steps_per_epoch, self.final_cost = new.steps_per_epoch, new.final_cost
+        self.noise = new.noise
+        steps = math.ceil(hyper.epochs * new.steps_per_epoch)
+        ids = write(
+            model, min(_MOST_TOKENS, steps * hyper.rehearsal_rows * hyper.window), hyper.seed, pool
+        )
+        known = np.ones(len(model.vocabulary), bool)
+        streams = TokenStreams(ids, ids[:0], known, model.vocabulary.sentence_ends)
+        self._old = TextDataset(streams, [], replace(hyper, batch=hyper.rehearsal_rows))
+        counts = new.statistics.targets + streams.counts
+        self.statistics = Statistics(counts, counts)
+
+    def batch(self, step: int) -> Batch:
+        both = zip(self._new.batch(step), self._old.batch(step), strict=True)
+        inputs, targets, _, is_new = (np.concatenate(pair, axis=-1) for pair in both)
+        return Batch(inputs, targets, np.full(inputs.shape, 1 / inputs.size, np.float32), is_new)
+
+    def quick_validation(self, parameters: Parameters, pool: ThreadPool) -> float | None:
+        return self._new.quick_validation(parameters, pool)
+
+
+def write(model: LanguageModel, tokens: int, seed: int, pool: ThreadPool) -> Array:
+    """About so many ids, drawn from the model's own predictions."""
+    sampler = NegativeSampler(model.vocabulary.counts, _FREQUENT, _DRAWN)
+    groups = math.ceil(tokens / (_TEXTS * _LONGEST))
+    length = math.ceil(tokens / (_TEXTS * groups))
+    rngs = (np.random.default_rng([seed, 4, group]) for group in range(groups))
+    texts = pool.stream(partial(_write_texts, model, sampler, length, rng) for rng in rngs)
+    return np.concatenate(list(texts))
+
+
+def _write_texts(
+    model: LanguageModel, sampler: NegativeSampler, length: int, rng: np.random.Generator
+) -> Array:
+    """As in the sampled softmax, a few words stand for all, each weighted by its rarity."""
+    parameters, state = model.parameters, None
+    table, ids = (
+        parameters[output_table(parameters)],
+        np.full((length + 1, _TEXTS), END_ID, np.int32),
+    )
+    for t in range(length):
+        trace = encoder.forward(model.architecture, parameters, ids[t : t + 1], state)
+        words, log_chance = sampler.draw(rng)
+        logits = trace.features[0] @ table[words].T
+        logits += parameters["output_bias"][words] - log_chance[words]
+        running = np.exp(logits - logits.max(axis=1, keepdims=True)).cumsum(axis=1)
+        chosen = (running < rng.random((_TEXTS, 1)) * running[:, -1:]).sum(axis=1)
+        ids[t + 1], state = words[chosen], trace.state
+    return ids.T.ravel()
