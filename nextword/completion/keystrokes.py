@@ -1,6 +1,7 @@
 """How many keys the suggestions save. docs/typing.md gives the rule."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import regex
 
@@ -8,23 +9,39 @@ from nextword.completion.autocomplete import Autocomplete, window_start
 from nextword.models.model import Model
 
 SHOWN = 5
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['-][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’-][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*")
 
 
-def savings(text: str, suggest: Callable[[int], Iterable[str]]) -> float:
-    """Type `text`. `suggest(n)` gives the words on offer once n characters are typed."""
-    without_help = with_help = 0
+class Savings(NamedTuple):
+    """The share of keys that suggestions save, from 0 to 1."""
+
+    plain: float  # a suggestion counts whatever its capitals and apostrophes
+    exact: float  # it counts only if it is written just as the text has it
+
+
+def savings(text: str, suggest: Callable[[int], Iterable[str]]) -> Savings:
+    """Type `text`. `suggest(n)` gives the suggestions once n characters are typed."""
+    unaided = plain = exact = 0
     for match in _WORD.finditer(text):
-        word = match[0].casefold()
-        offers = (map(str.casefold, suggest(n)) for n in range(*match.span()))
-        keys = next((n for n, offer in enumerate(offers, 1) if word in offer), len(match[0]) + 1)
-        without_help += len(match[0]) + 1
-        with_help += keys
-    return 1 - with_help / without_help if without_help else 0.0
+        word, all_keys = match[0], len(match[0]) + 1
+        plain_keys = exact_keys = all_keys
+        for keys, typed in enumerate(range(*match.span()), 1):
+            shown = list(suggest(typed))
+            if _loosely(word) in map(_loosely, shown):
+                plain_keys = min(plain_keys, keys)
+            if word in shown:
+                exact_keys = keys
+                break
+        unaided, plain, exact = unaided + all_keys, plain + plain_keys, exact + exact_keys
+    return Savings(1 - plain / unaided, 1 - exact / unaided) if unaided else Savings(0.0, 0.0)
 
 
-def keystroke_savings(model: Model, text: str) -> float:
-    text, typing = model.vocabulary.tokenizer.tidy(text), Autocomplete(model)
+def keystroke_savings(model: Model, text: str) -> Savings:
+    typing = Autocomplete(model)
     return savings(
         text, lambda n: [s.word for s in typing.suggest(text[window_start(n) : n], SHOWN)]
     )
+
+
+def _loosely(word: str) -> str:
+    return word.casefold().replace("’", "'")
