@@ -1,58 +1,125 @@
-"""Settings such as `forget=0@5`, as edits to the one forward pass."""
+"""Settings such as `forget=0@5`, as edits to the one forward pass.
 
-import math
+In full, a setting is LAYER:GATE:UNIT=VALUE@POSITION. Only GATE and VALUE are needed.
+"""
+
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+
+import numpy as np
 
 from nextword.errors import OptionError
 from nextword.network.arrays import Array
-from nextword.network.cell import Cell
-from nextword.network.encoder import Edits
+from nextword.network.cell import Cell, Edit
 
-_SETTING = re.compile(r"(\w+)=([^@]+)(?:@(\d{1,9})(?:(-|\.\.|:)(\d{0,9}))?)?")
+_SETTING = re.compile(
+    r"(?:(?P<layer>\d{1,9}):)?(?P<gate>\w+)(?::(?P<unit>\d{1,9}))?=(?P<values>[^@]+)"
+    r"(?:@(?P<first>\d{1,9})(?:(?P<dash>-|\.\.|:)(?P<last>\d{0,9}))?)?"
+)
+_LARGEST_MEMORY = 1000
 
 
-class Setting(NamedTuple):
+@dataclass(frozen=True)
+class Setting:
+    text: str
     gate: str
-    value: float
-    positions: range
+    values: list[float]  # one for all its units, or one for each
+    positions: range  # step 0 reads the start mark, so a step's number is its token's position
+    layer: int | None  # None for all
+    units: Sequence[int]  # empty for all
+
+    def columns(self, width: int) -> Array:
+        """The indices of its units, in a layer of `width`."""
+        if not all(1 <= unit <= width for unit in self.units):
+            raise OptionError(f"--set {self.text}: units run from 1 to {width} in this model.")
+        columns = np.array(self.units) - 1 if self.units else np.arange(width)
+        if len(self.values) not in (1, len(columns)):
+            raise OptionError(
+                f"--set {self.text} has {len(self.values)} values for {len(columns)} units. "
+                "Give one value, or name a unit for each with --unit."
+            )
+        return columns
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The `edits` of a forward pass: called with a layer and a step, it gives the edit for them."""
+
+    each: list[Setting]
+
+    def __call__(self, layer: int, step: int) -> Edit:
+        return partial(self._edit, layer, step)
+
+    def at(self, layer: int, step: int) -> Iterator[Setting]:
+        return (s for s in self.each if step in s.positions and s.layer in (None, layer))
+
+    def _edit(self, layer: int, step: int, /, **gates: Array) -> None:
+        for setting in self.at(layer, step):
+            if (gate := gates.get(setting.gate)) is not None:
+                gate[:, setting.columns(gate.shape[1])] = setting.values
 
 
 def parse_edits(
-    texts: Sequence[str], cell: Cell, length: int, layer: int | None, unit: int | None
-) -> Edits | None:
-    """The edits that `texts` ask for, in one layer or all, and in one unit or all."""
-    settings = [_parse(text, cell, length) for text in texts]
-    units = slice(unit - 1, unit) if unit else slice(None)
+    texts: Sequence[str],
+    cell: Cell,
+    length: int | None,
+    layer: int | None,
+    unit: int | Sequence[int] | None,
+) -> Settings | None:
+    """The edits that `texts` ask for. `layer` and `unit` serve those that name none; None is all.
 
-    def edit(at_layer: int, position: int, /, **gates: Array) -> None:
-        for gate, value, positions in settings:  # step 0 is the start mark, so steps are positions
-            if gate in gates and position in positions and layer in (None, at_layer):
-                gates[gate][:, units] = value
-
-    return (lambda at_layer, position: partial(edit, at_layer, position)) if settings else None
+    Without a `length`, positions have no upper bound, and a setting with none holds at every step.
+    """
+    units = [unit] if isinstance(unit, int) else list(unit or ())
+    return Settings([_parse(text, cell, length, layer, units) for text in texts]) if texts else None
 
 
-def _parse(text: str, cell: Cell, length: int) -> Setting:
-    match = _SETTING.fullmatch(text.replace(" ", "").lower())
+def _parse(
+    text: str, cell: Cell, length: int | None, layer: int | None, units: list[int]
+) -> Setting:
+    match = _SETTING.fullmatch(re.sub(r"\s*([-=@:,\[\]])\s*", r"\1", text.strip().lower()))
     if not match:
         raise OptionError(
             f"--set {text} is not GATE=VALUE@POSITION. Try forget=0@5, forget=0@5-7 or forget=0@5-."
         )
-    gate, number, start, dash, stop = match.groups()
-    if gate not in cell.gates:
-        raise OptionError(f"--set {text}: this model's gates are {', '.join(cell.gates)}.")
+    gate = match["gate"]
+    if gate not in cell.fields:
+        raise OptionError(f"--set {text}: this model has {', '.join(cell.fields)}.")
+    return Setting(
+        text,
+        gate,
+        _values(text, match["values"], gate, cell),
+        _positions(text, match, length),
+        int(match["layer"]) if match["layer"] else layer,
+        [int(match["unit"])] if match["unit"] else units,
+    )
+
+
+def _values(text: str, numbers: str, gate: str, cell: Cell) -> list[float]:
+    highest = _LARGEST_MEMORY if gate == "cell" else 1
+    lowest = 0 if gate in cell.sigmoids else -highest
     try:
-        value = float(number)
+        values = [float(number) for number in re.split("[, ]", numbers.strip("[]"))]
     except ValueError:
-        value = math.nan
-    lowest = 0 if gate in cell.sigmoids else -1
-    if not lowest <= value <= 1:
-        raise OptionError(f"--set {text}: the value of {gate} must be from {lowest} to 1.")
-    first = int(start or 1)
-    last = int(stop or length) if dash or not start else first
-    if not 1 <= first <= last <= length:
-        raise OptionError(f"--set {text}: positions run from 1 to {length} in this text.")
-    return Setting(gate, value, range(first, last + 1))
+        values = []
+    if not values or not all(lowest <= value <= highest for value in values):
+        raise OptionError(
+            f"--set {text}: the value of {gate} must be a number from {lowest} to {highest}, "
+            "or a list of them such as 0.5,1,0.5."
+        )
+    return values
+
+
+def _positions(text: str, match: re.Match[str], length: int | None) -> range:
+    end = sys.maxsize if length is None else length
+    if not match["first"]:
+        return range(0 if length is None else 1, end + 1)
+    first = int(match["first"])
+    last = int(match["last"] or end) if match["dash"] else first
+    if not 1 <= first <= last <= end:
+        span = "from 1 up" if length is None else f"from 1 to {length} in this text"
+        raise OptionError(f"--set {text}: positions run {span}.")
+    return range(first, last + 1)
