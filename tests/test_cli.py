@@ -10,7 +10,7 @@ from nextword.cli import COMMANDS
 
 
 def test_the_three_commands(cli, corpus):
-    result = cli("train", "-", "--epochs", 3, "--json", stdin=corpus.read_text()).json
+    result = cli("train", "-", "--scratch", "--epochs", 3, "--json", stdin=corpus.read_text()).json
     assert result.keys() >= {
         "model",
         "tokens",
@@ -25,7 +25,7 @@ def test_the_three_commands(cli, corpus):
     assert "%" in cli("predict", PROMPT).out
     assert PROMPT in cli("inspect").out
     assert cli("info", "--json").json["parameters"] == result["parameters"]
-    assert "Kneser-Ney" in cli("train", corpus, "--time", 0.5).out
+    assert "Kneser-Ney" in cli("train", corpus, "--scratch", "--time", 0.5).out
 
 
 def test_help_loads_no_numpy_and_gives_every_command_an_example(cli):
@@ -66,13 +66,13 @@ def test_a_corpus_without_words_is_an_error(cli, content):
 
 
 def test_one_word_trains(cli):
-    assert cli("train", write("a.txt", "hello")).code == 0
+    assert cli("train", write("a.txt", "hello"), "--scratch").code == 0
     assert cli("predict", "--json").json["suggestions"][0]["word"] == "Hello"
     assert [cli(name).code for name in ("inspect", "generate", "info")] == [0, 0, 0]
 
 
 def test_failures_name_the_way_out(cli, corpus, demo_path):
-    assert cli("predict", "a").failed(1, "nextword train")
+    assert cli("predict", "a", "-m", "gone").failed(1, "nextword train")
     assert cli("train", "missing.txt").failed(1, "missing.txt", "No such file")
     assert cli("train", corpus, "-m", "no/folder/m").failed(1, "Cannot write")
     assert cli("train", corpus, "-m", ".").failed(1, "not a file")
@@ -86,14 +86,14 @@ def test_failures_name_the_way_out(cli, corpus, demo_path):
 @pytest.mark.parametrize(
     "call", [["predict"], ["inspect"], ["inspect", "--step", "1"], ["generate"]]
 )
-def test_a_cp1252_terminal(demo_path, call):
+def test_redirected_output_is_utf8_whatever_the_code_page(demo_path, call):
     run = subprocess.run(
         [*NEXTWORD, *call, "I speak हिन्दी", "-m", demo_path],
         env=os.environ | {"PYTHONIOENCODING": "cp1252"},
         capture_output=True,
     )
     assert (run.returncode, run.stderr) == (0, b"")
-    assert b"\\u25" not in run.stdout  # bars are drawn in ASCII
+    assert "हिन्दी" in run.stdout.decode("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -107,3 +107,25 @@ def test_a_closed_pipe_is_quiet(demo_path, call):
     )
     os.close(writing)
     assert (run.returncode, run.stderr) == (1, b"")
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["train a.txt --column 1 --column 2", "predict a --top 1 --top=2", "info -m a --model b"],
+)
+def test_an_option_given_twice_is_refused(cli, call):
+    assert cli(*call.split()).failed(2, "2 times")
+
+
+@pytest.mark.parametrize(
+    ("call", "closed"), [("predict -", 0), ("serve", 0), ("train -", 0), ("info", 1)]
+)
+def test_a_closed_stream_gets_a_message(demo_path, call, closed):
+    model = "new" if "train" in call else demo_path
+    run = subprocess.run(
+        ["sh", "-c", f'exec "$@" {closed}>&-', "sh", *NEXTWORD, *call.split(), "-m", model],
+        capture_output=True,
+        text=True,
+    )
+    assert (run.returncode, len(run.stderr.splitlines())) == (1, 1), run.stderr
+    assert "closed" in run.stderr

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from helpers import PROMPT, ROOT, peer, random_model, same_weights, write
+from tokenizers import Tokenizer
 
 import nextword
 from nextword.exchange.to_torch import state_dict

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import CORPORA, SMALL, same_weights, write
-from nextword.training.lessons import NextWordLesson
-from nextword.training.trainer import Trainer
+from helpers import CORPORA, NEXTWORD, SMALL, random_model, same_weights, write
 
 import nextword
 from nextword import files
-from nextword.models import store
+from nextword.models import file
+from nextword.training.language_task import LanguageTask
+from nextword.training.monitor import Monitor
 
 # A run that would take minutes, and that checkpoints as often as it can.
 ENDLESS = """
@@ -30,15 +30,15 @@ sys.exit(cli.main(["train", sys.argv[1], "--model", "m", "--epochs", "99999", "-
 
 def stop_at(monkeypatch, step, number=signal.SIGINT):
     """Send a signal during `step`. Returns the list of the steps that are taken."""
-    advance, taken = Trainer.advance, []
+    record, taken = Monitor.record, []
 
-    def watched(self):
+    def watched(self, *arguments):
         taken.append(self.run.step)
         if self.run.step == step:
             signal.raise_signal(number)
-        advance(self)
+        record(self, *arguments)
 
-    monkeypatch.setattr(Trainer, "advance", watched)
+    monkeypatch.setattr(Monitor, "record", watched)
     return taken
 
 
@@ -56,7 +56,7 @@ def start_endless(corpus):
     [
         (signal.SIGINT, {"threads": 1}),
         (signal.SIGTERM, {"threads": 2, "dropout": 0.2, "cell": "gru", "layers": 2}),
-        (signal.SIGINT, {"label": "verdict"}),
+        (signal.SIGHUP, {"label": "verdict"}),
     ],
 )
 def test_a_resumed_run_equals_an_unbroken_one(corpus, monkeypatch, number, options):
@@ -78,14 +78,14 @@ def test_a_resumed_run_equals_an_unbroken_one(corpus, monkeypatch, number, optio
 def test_resume_refuses_another_corpus_or_other_options(cli, corpus, monkeypatch):
     assert cli("train", corpus, "--resume").failed(1, "no nextword.safetensors.checkpoint")
     stop_at(monkeypatch, 3)
-    assert cli("train", corpus).failed(1, "--resume")
+    assert cli("train", corpus, "--scratch").failed(1, "--resume")
     other = write("other.txt", corpus.read_text() + "One more line.")
     assert cli("train", other, "--resume").failed(1, "not the text")
     assert cli("train", corpus, "--resume", "--hidden", 9).failed(2, "--hidden")
     assert cli("train", corpus, "--resume", "--exclude", other).failed(2, "--exclude")
 
     first = Path("nextword.safetensors.checkpoint").read_bytes()
-    cli("train", other)  # starting anew does not lose the stopped run
+    cli("train", other, "--scratch")  # starting anew does not lose the stopped run
     assert Path("nextword.safetensors.checkpoint.bak").read_bytes() == first
 
 
@@ -128,39 +128,43 @@ def test_a_full_disk_leaves_the_model_and_its_backup(corpus, monkeypatch, failin
     monkeypatch.setattr(files.os, "fsync", sync)
     with pytest.raises(nextword.OutputError, match="No space"):
         nextword.train(corpus, model="m", seed=3, **SMALL)
-    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+    assert {path: path.read_bytes() for path in before} == before
+    rescued = [nextword.load(path).training["seed"] for path in set(Path().iterdir()) - set(before)]
+    assert rescued == ([3] if failing_write == 2 else [])
 
 
 def test_a_stop_after_the_last_step_loses_nothing(corpus, monkeypatch):
-    judge = NextWordLesson.judge
+    validate = LanguageTask.validate
     monkeypatch.setattr(
-        NextWordLesson, "judge", lambda *a: signal.raise_signal(signal.SIGINT) or judge(*a)
+        LanguageTask, "validate", lambda *a: signal.raise_signal(signal.SIGINT) or validate(*a)
     )
     assert nextword.train(corpus, model="m", **SMALL).path.exists()
 
 
-@pytest.mark.parametrize("label", [None, "verdict"])
-def test_a_checkpoint_of_version_0_1(corpus, monkeypatch, label):
-    source = CORPORA / "reviews.tsv" if label else corpus
-    stop_at(monkeypatch, 5)
-    with pytest.raises(nextword.TrainingInterruptedError):
-        nextword.train(source, model="m", label=label, **SMALL)
-    model, unfinished = store.load_with_run(Path("m.checkpoint"))
-    unfinished.facts["recipe"]["vector_spread"] = 0.05
-    Path("m.checkpoint").write_bytes(store.serialize(model, unfinished))
-    if label:
-        with pytest.raises(nextword.ModelError, match="without --resume"):
-            nextword.train(source, model="m", resume=True)
-    else:
-        assert nextword.train(source, model="m", resume=True).figures["resumed_from_step"] == 6
+def test_a_run_of_an_earlier_version_opens_but_is_not_resumed(corpus):
+    stored = file.Unfinished({"run": {"seconds": 9}, "recipe": {}}, {})
+    write("m.checkpoint", file.serialize(random_model(), stored))
+    assert same_weights(nextword.load("m.checkpoint"), random_model())
+    with pytest.raises(nextword.ModelError, match="--from"):
+        nextword.train(corpus, model="m", resume=True)
 
 
-def test_a_resumed_run_remembers_that_words_were_left_out(corpus, monkeypatch):
-    stop_at(monkeypatch, 5)
-    with pytest.raises(nextword.TrainingInterruptedError):
-        nextword.train(corpus, model="m", exclude=["tea"], **SMALL)
-    assert not nextword.load("m.checkpoint").recall.guesses
-    assert not nextword.train(corpus, model="m", resume=True).model.recall.guesses
+def test_training_outlives_a_closed_pipe(corpus):
+    reading, writing = os.pipe()
+    os.close(reading)
+    call = [*NEXTWORD, "train", corpus, "-m", "m", "--hidden", "8", "--epochs", "1"]
+    subprocess.run(call, stdout=writing, stderr=writing)
+    os.close(writing)
+    assert nextword.load("m").training["epochs"] >= 1
+
+
+def test_a_hangup_that_nohup_ignores_stops_nothing(corpus, monkeypatch):
+    stop_at(monkeypatch, 5, signal.SIGHUP)
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        assert nextword.train(corpus, model="m", **SMALL).path.exists()
+    finally:
+        signal.signal(signal.SIGHUP, before)
 
 
 def test_a_resumed_run_keeps_what_families_have_yet_to_share(monkeypatch):
@@ -172,5 +176,5 @@ def test_a_resumed_run_keeps_what_families_have_yet_to_share(monkeypatch):
     stop_at(monkeypatch, 20)
     with pytest.raises(nextword.TrainingInterruptedError):
         nextword.train(source, model="m", **options)
-    assert store.load_with_run(Path("m.checkpoint"))[1].arrays["share1/unshared/moves"].any()
+    assert file.read(Path("m.checkpoint"))[1].arrays["workers/1/families/moves"].any()
     assert same_weights(nextword.train(source, model="m", resume=True).model, whole.model)

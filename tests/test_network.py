@@ -1,37 +1,50 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from helpers import peer, random_model
 from nextword.network.gradient import Batch, clip, loss_and_gradients
 
 from nextword.exchange.to_torch import state_dict
-from nextword.models.model import Model
-from nextword.network import encoder, optimizers, softmax
-from nextword.network.arrays import Rows
+from nextword.network import encoder, softmax
+from nextword.network.arrays import Rows, flat
 from nextword.network.dropout import Dropout, mask
 from nextword.network.fast.products import repeated_product
-from nextword.network.fast.sampled_softmax import Sampler
+from nextword.network.fast.sampled_softmax import NegativeSampler, sampled_cross_entropy
+from nextword.network.gradients import backward, clip
+from nextword.network.loss import cross_entropy
 from nextword.network.lstm import LSTM
 from nextword.network.sequences import score_next
 from nextword.threads import ThreadPool
+from nextword.training.batches import Batch
 
 CELLS = ["lstm", "gru", "rnn"]
-ALL_WORDS = Sampler(np.ones(9), 9, 0).draw(np.random.default_rng(0))
+ALL_WORDS = NegativeSampler(np.ones(9), 9, 0).draw(np.random.default_rng(0))
 
 
 def dense(gradient, like):
-    if not isinstance(gradient, list):
+    if not isinstance(gradient, Rows):
         return gradient
     total = np.zeros_like(like)
-    for ids, values in gradient:
-        np.add.at(total, ids, values)
+    np.add.at(total, *gradient)
     return total
+
+
+def loss_and_gradients(shape, parameters, batch, negatives, state, **noise):
+    """With no `negatives`, the softmax is exact."""
+    trace = encoder.forward(shape, parameters, batch.inputs, state, **noise)
+    scored = parameters, flat(trace.features), batch.targets.ravel(), batch.weights.ravel()
+    loss = sampled_cross_entropy(*scored, negatives) if negatives else cross_entropy(*scored)
+    gradients = backward(shape, parameters, batch.inputs, trace, loss)
+    return SimpleNamespace(loss=loss.value, gradients=gradients, state=trace.state)
 
 
 def random_batch(model, rng, size=(6, 2)):
     ids, earlier = rng.integers(9, size=(2, *size))
     state = encoder.forward(model.architecture, model.parameters, earlier).state
     weights = np.ones(ids[1:].shape, model.parameters["embedding"].dtype)
-    return Batch(ids[:-1], ids[1:], weights), state
+    return Batch(ids[:-1], ids[1:], weights, None), state
 
 
 @pytest.mark.parametrize("cell", CELLS)
@@ -41,15 +54,15 @@ def test_every_gradient_matches_finite_differences(cell, kind):
     model = random_model(cell, dtype=np.float64, tied=tied, projection=tied)
     rng = np.random.default_rng(1)
     batch, state = random_batch(model, rng)
-    rivals = Sampler(np.arange(9.0, 0, -1), 2, 3).draw(rng) if tied else ALL_WORDS
-    if not tied:  # uneven weights, padding, and moved word vectors
+    negatives = NegativeSampler(np.arange(9.0, 0, -1), 2, 3).draw(rng) if tied else None
+    if not tied:  # uneven weights, and padding
         weights = rng.random((5, 2)) * (np.arange(5)[:, None] < [5, 3])
-        batch = batch._replace(weights=weights, nudge=rng.normal(size=(5, 2, 3)))
+        batch = batch._replace(weights=weights)
 
     def outcome():
         noise = {"dropout": Dropout(0.2, 0.2, 0.2), "rng": np.random.default_rng(2)}
         return loss_and_gradients(
-            model.architecture, model.parameters, batch, rivals, state, **noise
+            model.architecture, model.parameters, batch, negatives, state, **noise
         )
 
     gradients = outcome().gradients
@@ -97,7 +110,7 @@ def test_outputs_and_gradients_equal_pytorchs(cell, size):
     np.testing.assert_allclose(trace.top, hidden.detach(), atol=1e-12)
     assert ours.loss == pytest.approx(loss.item(), abs=1e-8)
     gradients = {k: dense(v, model.parameters[k]) for k, v in ours.gradients.items()}
-    renamed = state_dict(Model(model.architecture, model.vocabulary, gradients))
+    renamed = state_dict(replace(model, parameters=gradients))
     for name, parameter in net.named_parameters():
         if cell == "gru" or "bias_hh" not in name:  # only a GRU has a second bias
             np.testing.assert_allclose(renamed[name], parameter.grad, atol=1e-10, err_msg=name)
@@ -125,7 +138,7 @@ def test_everything_stays_float32(cell):
     )
     arrays = [
         *outcome.state[1].values(),
-        *(part.values for part in outcome.gradients.pop("embedding")),
+        outcome.gradients.pop("embedding").values,
     ]
     assert {array.dtype for array in [*arrays, *outcome.gradients.values()]} == {
         np.dtype("float32")
@@ -133,7 +146,7 @@ def test_everything_stays_float32(cell):
 
 
 def test_each_word_is_drawn_with_its_stated_chance():
-    sampler, rng = Sampler(np.arange(40.0) ** 2, 5, 10), np.random.default_rng(0)
+    sampler, rng = NegativeSampler(np.arange(40.0) ** 2, 5, 10), np.random.default_rng(0)
     draws = [sampler.draw(rng) for _ in range(4000)]
     assert all(len(set(each.ids)) == len(each.ids) for each in draws)
     seen = np.bincount(np.concatenate([each.ids for each in draws]), minlength=40) / len(draws)
@@ -188,12 +201,6 @@ def test_a_dropout_mask_keeps_the_mean():
 
 
 def test_clipping_keeps_the_direction():
-    gradients = {"a": np.array([3.0]), "b": [Rows(np.array([0]), np.array([[4.0]]))]}
+    gradients = {"a": np.array([3.0]), "b": Rows(np.array([0]), np.array([[4.0]]))}
     assert clip(gradients, 1) == 5
-    assert (gradients["a"][0], gradients["b"][0].values[0, 0]) == pytest.approx((0.6, 0.8))
-
-
-def test_muon_moves_weak_and_strong_directions_about_equally():
-    weights = np.zeros((3, 3), np.float32)
-    optimizers.muon(weights, np.diag(np.float32([20, 5, 1])), {}, 1, rate=1, decay=0)
-    assert np.all((-np.diag(weights) > 0.6) & (-np.diag(weights) < 1.4))
+    assert (gradients["a"][0], gradients["b"].values[0, 0]) == pytest.approx((0.6, 0.8))

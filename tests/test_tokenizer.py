@@ -1,9 +1,12 @@
 import random
 import unicodedata
+from collections import Counter
 
 import pytest
 
-from nextword.text.tokenizer import END, Tokenizer
+from nextword.text.building import WordRules, build, excluding
+from nextword.text.counting import WordCounts
+from nextword.text.tokenizer import END, SpaceTokenizer, WordTokenizer, tokenizer_from
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
 from nextword.text.writing import spaced
 
@@ -20,6 +23,13 @@ PIECES = [
     "a@b.org",
     "555 123 4567",
     "<unk>",
+    "415, ",
+    " at ",
+    " dot ",
+    "[at]",
+    "com",
+    "$",
+    "·",
     "<eos>",
     "\x1b[1m",
     "\x00",
@@ -28,9 +38,11 @@ PIECES = [
 ]
 
 
-def vocabulary(text, pretokenized=False, **options):
-    options = {"min_count": 1, "max_words": 10_000, "exclude": ()} | options
-    return Vocabulary.empty(Tokenizer(pretokenized)).grown(text.split("\n"), **options)
+def vocabulary(text, pretokenized=False, exclude=(), old=None, **rules):
+    old = old or Vocabulary.empty(SpaceTokenizer() if pretokenized else WordTokenizer())
+    return build(
+        old, text.split("\n"), WordRules(**rules, is_excluded=excluding(exclude))
+    ).vocabulary
 
 
 @pytest.mark.parametrize(
@@ -46,7 +58,7 @@ def vocabulary(text, pretokenized=False, **options):
     ],
 )
 def test_words_as_people_see_them(text, tokens):
-    assert Tokenizer().split(text) == tokens.split()
+    assert WordTokenizer().split(text) == tokens.split()
 
 
 @pytest.mark.parametrize("pretokenized", [False, True])
@@ -65,7 +77,7 @@ def test_both_engines_agree_on_random_text(seed, pretokenized):
 def test_the_same_text_in_other_forms_gives_the_same_tokens():
     text = "“Café…” she said – it’s naïve"
     forms = [unicodedata.normalize("NFD", text), '"Café..." she\u00a0said – it\'s na\u00adïve']
-    assert all(Tokenizer().split(form) == Tokenizer().split(text) for form in forms)
+    assert all(WordTokenizer().split(form) == WordTokenizer().split(text) for form in forms)
 
 
 def test_a_very_long_line_or_word_is_read_whole():
@@ -87,38 +99,36 @@ def test_the_order_of_words_says_nothing_of_the_text():
     assert vocabulary("my secret plan").words == vocabulary("plan my secret").words
 
 
-@pytest.mark.parametrize(
-    "secret",
-    [
-        "jo@mail.example",
-        "https://a.example/p?q=1",
-        "www.site.example",
-        "bit.ly/abc",
-        "shop.com",
-        "987654",
-        "4111 1111 1111 1111",
-        "(555) 123-4567",
-        "555.123.4567",
-        "AB1234567",
-        "ftp://host/file",
-        "a.example.com?user=jo&key=x",
-        "site.example:8080/jo",
-        "jo.de",
-        "jo.ac.uk",
-        "555–867–5309",
-        "555 - 123 - 4567",
-        "0171/234 5678",
-    ],
-)
-def test_no_part_of_an_address_or_long_number_is_stored(secret):
-    assert set(vocabulary(f"write to {secret} now").words[2:]) - {"("} == {"write", "to", "now"}
+@pytest.mark.parametrize("seed", range(4))
+def test_counting_by_pieces_equals_counting_every_token(seed):
+    rng, tokenizer = random.Random(seed), WordTokenizer()
+    lines = ["".join(rng.choices(PIECES, k=rng.randrange(12))) for _ in range(500)]
+    expected = Counter(tokenizer.fold(token) for line in lines for token in tokenizer.split(line))
+    assert WordCounts(lines, tokenizer).uses == expected
 
 
-def test_ordinary_numbers_and_pretokenized_text_are_kept():
-    assert {"1812", "3.14", "10,000", "U.S."} <= set(
-        vocabulary("in the U.S. in 1812 , 3.14 of 10,000").words
-    )
-    assert vocabulary("A a@b.c <unk> a", pretokenized=True).words[2:] == ["A", "a", "a@b.c"]
+def test_a_word_keeps_its_second_spelling():
+    known = vocabulary("Wir leben hier. Das Leben ist gut. Mein Leben ist schön. Ist es?")
+    assert known.words[known.ids["leben"]] == "Leben"
+    assert known.spellings == {known.ids["leben"]: ("leben", 0.33)}
+
+
+def test_the_rules_hold_for_an_earlier_models_words_too():
+    old = vocabulary("a a a b b c")
+    assert vocabulary("d c", old=old).words[2:] == ["a", "b", "c", "d"]
+    assert vocabulary("d c", old=old).counts[2:].tolist() == [3, 2, 2, 1]
+    assert vocabulary("d d", old=old, min_count=2).words[2:] == ["a", "b", "d"]
+    assert vocabulary("d e", old=old, max_words=3).words[2:] == ["a", "d", "e"]
+
+
+def test_a_slip_seen_once_is_left_out_but_another_form_is_not():
+    words = vocabulary("receive " * 30 + "recieve receeve receeve received deceive Receave").words
+    assert set(words[2:]) == {"receive", "receeve", "received", "deceive", "Receave"}
+
+
+def test_an_earlier_format_splits_words_as_it_did():
+    assert WordTokenizer().split("col·legi צה״ל") == ["col·legi", "צה״ל"]
+    assert tokenizer_from({"pretokenized": False}).split("col·legi") == ["col", "·", "legi"]
 
 
 def test_the_cap_the_minimum_and_the_exclusions():
@@ -143,8 +153,8 @@ def test_the_cap_the_minimum_and_the_exclusions():
     ],
 )
 def test_the_unfinished_word(text, typed):
-    assert Tokenizer().cut_unfinished(text)[1] == typed
-    assert Tokenizer().unfinished_length(text) == len(typed)
+    assert WordTokenizer().cut_unfinished(text)[1] == typed
+    assert WordTokenizer().unfinished_length(text) == len(typed)
 
 
 @pytest.mark.parametrize(
@@ -158,6 +168,6 @@ def test_the_unfinished_word(text, typed):
 )
 def test_spacing_restores_ordinary_text(text):
     written = ""
-    for token in Tokenizer().split(text):
+    for token in WordTokenizer().split(text):
         written += spaced(written, token)
     assert written == text

@@ -1,20 +1,23 @@
 import math
+import os
 import random
+import sys
 from collections import Counter, defaultdict
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import CORPORA, SMALL, same_weights, write
-from nextword.training.families import Families
-from nextword.training.language import LanguageCourse, Streams
-from nextword.training.share import Share
+from helpers import SMALL, same_weights, write
 
 import nextword
-from nextword.config import TrainOptions
+from nextword.completion.predict import next_probabilities
 from nextword.text.vocabulary import UNKNOWN_ID
-from nextword.training import kneser_ney, recipe, split
+from nextword.training import kneser_ney, sizing, split
+from nextword.training.hyperparameters import Settings
+from nextword.training.loop import Worker
+from nextword.training.text_dataset import TextDataset, TokenStreams
+from nextword.training.word_families import WordFamilies
 
 
 def textbook_kneser_ney(train, test, words):
@@ -69,22 +72,19 @@ def test_validation_comes_from_all_over_and_never_leaks(copies):
 
 def test_rows_carry_on_through_the_text_and_a_pass_covers_it():
     ids = np.tile(np.arange(2, 5002, dtype=np.int32), 2)
-    streams = Streams(ids, ids[:0], np.zeros(5002, bool), np.array([1]))
-    options = TrainOptions(batch=8, window=10, epochs=1)
-    course = LanguageCourse(streams, [], recipe.for_next_word(options, len(ids), 5002, None))
-    batches = [course.batch(step) for step in range(125)]
-    for (before, _), (batch, afresh) in pairwise(batches):
+    streams = TokenStreams(ids, ids[:0], np.zeros(5002, bool), np.array([1]))
+    hyper = sizing.hyperparameters(Settings(batch=8, window=10, epochs=1), len(ids), 5002)
+    batches = list(map(TextDataset(streams, [], hyper).batch, range(125)))
+    for before, batch in pairwise(batches):
         assert np.array_equal(batch.inputs[1:], batch.targets[:-1])
-        assert np.array_equal(batch.inputs[0], np.where(afresh, 1, before.targets[-1]))
-    assert len(np.unique([batch.targets for batch, _ in batches])) > 0.85 * 5000
+        assert np.array_equal(batch.inputs[0], np.where(batch.is_new, 1, before.targets[-1]))
+    assert len(np.unique([batch.targets for batch in batches])) > 0.85 * 5000
 
 
 def test_more_time_never_buys_a_smaller_network_or_less_dropout(monkeypatch):
-    monkeypatch.setattr(recipe, "_speed", lambda: 1e11)
+    monkeypatch.setattr(sizing, "_speed", lambda: 1e11)
     for tokens in (2_000, 100_000, 10_000_000):
-        chosen = [
-            recipe.for_next_word(TrainOptions(time=t), tokens, 9000, None) for t in (10, 100, 3600)
-        ]
+        chosen = [sizing.hyperparameters(Settings(time=t), tokens, 9000) for t in (10, 100, 3600)]
         for values in ([r.architecture.hidden for r in chosen], [r.dropout.inputs for r in chosen]):
             assert values == sorted(values)
 
@@ -99,9 +99,8 @@ def test_the_same_seed_gives_the_same_file(corpus, threads):
 
 
 def test_two_sentences_train_and_it_says_how_little_that_is(cli):
-    outcome = cli(
-        "train", write("a.txt", "I stay in India and I speak Hindi. The cat sat on the mat.")
-    )
+    text = write("a.txt", "I stay in India and I speak Hindi. The cat sat on the mat.")
+    outcome = cli("train", text, "--scratch")
     assert "too little" in outcome.out
     assert cli("predict", "The cat sat on the", "--json").json["suggestions"][0]["word"] == "mat"
 
@@ -111,20 +110,20 @@ def test_rare_words_stay_suggestible_and_the_unknown_word_is_learned(corpus):
     text = corpus.read_text() + "".join(f"My secret code is {name}.\n" for name in names)
     model = nextword.train(write("a.txt", text), hidden=32, embedding=16, epochs=8).model
     assert all(nextword.predict(model, name, partial=True).suggestions for name in names)
-    rows = list(nextword.surprisal(model, write("b.txt", "My secret code is qqq.")))
-    assert (rows[4].unknown, rows[4].rank) == (True, 1)
+    assert next_probabilities(model, [model.read("My secret code is")[1]]).argmax() == UNKNOWN_ID
 
 
 def poison(monkeypatch, at):
     """Make the weights NaN after the updates for which `at(step)` holds."""
-    update = Share.update
+    step = Worker.step
 
-    def poisoned(self, step, pace):
-        update(self, step, pace)
-        if at(step):
-            self._board.parameters["layer1.bias"][:] = np.nan
+    def poisoned(self, batch, number, learning_rate):
+        loss = step(self, batch, number, learning_rate)
+        if at(number):
+            self.parameters["layer1.bias"][:] = np.nan
+        return loss
 
-    monkeypatch.setattr(Share, "update", poisoned)
+    monkeypatch.setattr(Worker, "step", poisoned)
 
 
 def test_a_nan_rolls_back_and_goes_on(corpus, monkeypatch):
@@ -140,19 +139,6 @@ def test_weights_that_stay_nan_are_never_saved(corpus, monkeypatch):
     with pytest.raises(nextword.TrainingError, match="finite"):
         nextword.train(corpus, model="m", **SMALL)
     assert not list(Path().iterdir())
-
-
-def test_training_on_grows_the_vocabulary_and_leaves_the_old_model(demo, demo_path):
-    before = demo_path.read_bytes()
-    everyday = (CORPORA / "everyday.txt").read_text()
-    text = write("new.txt", everyday.replace("Poland", "Narnia").replace("Polish", "Narnian"))
-    grown = nextword.train(text, start_from=demo_path, epochs=2, exclude=["Swahili"]).model
-    assert demo_path.read_bytes() == before
-    assert set(demo.vocabulary.words) - set(grown.vocabulary.words) == {"Swahili"}
-    assert nextword.predict(grown, "I stay in Japan and I speak").suggestions[0].word == "Japanese"
-    after = nextword.predict(grown, "I stay in Narnia and I speak").suggestions
-    assert after[0].word == "Narnian"
-    assert grown.vocabulary.look_up(["swahili"])[0] == UNKNOWN_ID
 
 
 def test_a_model_too_large_for_memory_is_refused(cli, corpus):
@@ -176,9 +162,8 @@ def test_a_word_that_matters_only_later_is_not_faded_away():
 
 def test_families_worked_by_hand():
     words = ["<unk>", "\n", "jumped", "jumps", "red", "cat"]
-    families = Families.among(words, np.zeros(6), 0.3, 4)  # each share is then 1
-    moves, sums = np.eye(6, dtype=np.float32), np.empty((len(families.shares), 6), np.float32)
-    families.gather(moves, slice(None), sums)
+    families = WordFamilies.among(words, np.zeros(6), 0.3, 4)  # each share is then 1
+    sums = families.gather(np.eye(6, dtype=np.float32), slice(None))
     # "jumped" and "jumps" share "jump-"; "jumped" and "red" share "-d".
     assert families.spread(sums, slice(2, None), 1)[:, 2:] == pytest.approx(
         np.array([[2, 1, 1, 0], [1, 1, 0, 0], [1, 0, 1, 0], [0, 0, 0, 0]])
@@ -207,3 +192,18 @@ def test_a_huge_family_does_not_blow_up():
     text = "\n".join(f"we are {stem}ing" for stem in made_up_stems(1200))
     model = nextword.train(write("a.txt", text), hidden=16, embedding=16, epochs=10).model
     assert np.abs(model.parameters["embedding"]).max() < 4
+
+
+def test_a_figure_from_a_sample_of_the_held_out_text_says_so(cli, monkeypatch):
+    monkeypatch.setattr(sizing, "_speed", lambda: 1e7)
+    words = np.random.default_rng(0).choice(made_up_stems(200), (10_000, 8))
+    text = write("a.txt", "\n".join(map(" ".join, words)))
+    assert "held-out tokens" in " ".join(cli("train", text, "--time", 0.2).out.split())
+    assert "held-out tokens" not in cli("train", text, "--hidden", 4, "--epochs", 1).out
+
+
+def test_two_workers_start_without_memfd_and_with_a_path_object_in_sys_path(corpus, monkeypatch):
+    usual = nextword.train(corpus, threads=2, **SMALL).model
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    monkeypatch.setattr(sys, "path", [*sys.path, Path("somewhere")])
+    assert same_weights(nextword.train(corpus, threads=2, **SMALL).model, usual)

@@ -14,7 +14,7 @@ Edit = Callable[..., None]
 """Is shown a step's gates and memory by name before they are used, and may overwrite them."""
 
 Watch = Callable[..., None]
-"""Is shown the gradient of a step's gates and state by name. It must copy what it wants to keep."""
+"""Is shown their gradients in the same way: each before it is used. It must copy what it keeps."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
     n = np.tanh(from_input[2] + r * from_hidden[2])
     edit(candidate=n)
     h = z * previous["hidden"] + (1 - z) * n
+    edit(hidden=h)
     return {"reset": r, "update": z, "candidate": n, "hidden": h, "from_hidden": from_hidden[2]}
 
 
@@ -30,10 +31,12 @@ def step_back(
     watch: Watch,
 ) -> Values:
     r, z, n, d_h = now["reset"], now["update"], now["candidate"], d["hidden"]
+    watch(hidden=d_h)
     d_n, d_z = d_h * (1 - z), d_h * (previous["hidden"] - n)
+    watch(update=d_z, candidate=d_n)
     d_inside_tanh = d_n * (1 - n * n)
     d_r = d_inside_tanh * now["from_hidden"]
-    watch(reset=d_r, update=d_z, candidate=d_n, hidden=d_h)
+    watch(reset=d_r)
     d_from_input[0] = d_from_hidden[0] = d_r * r * (1 - r)
     d_from_input[1] = d_from_hidden[1] = d_z * z * (1 - z)
     d_from_input[2], d_from_hidden[2] = d_inside_tanh, d_inside_tanh * r

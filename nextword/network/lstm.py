@@ -29,6 +29,7 @@ def step(from_input: Array, from_hidden: Array, previous: Values, edit: Edit) ->
     edit(cell=c)
     tanh_c = np.tanh(c)
     h = o * tanh_c
+    edit(hidden=h)
 
     return {"forget": f, "input": i, "candidate": g, "output": o, "cell": c, "hidden": h,
             "gates": gates, "tanh_cell": tanh_c}  # fmt: skip
@@ -43,15 +44,17 @@ def step_back(
     d_f, d_i, d_o = d_gates[0], d_gates[1], d_gates[2]
 
     # h = o * tanh(c), and o * tanh′(c) = o * (1 − tanh²(c)) = o − h * tanh(c)
-    d_c = d["cell"]
-    d_c += d["hidden"] * (o - h * tanh_c)
-    np.multiply(d["hidden"], tanh_c, out=d_o)
+    d_h, d_c = d["hidden"], d["cell"]
+    watch(hidden=d_h)
+    d_c += d_h * (o - h * tanh_c)
+    np.multiply(d_h, tanh_c, out=d_o)
+    watch(cell=d_c)
 
     # c = f * c_previous + i * g
     np.multiply(d_c, previous["cell"], out=d_f)
     np.multiply(d_c, g, out=d_i)
     d_g = d_c * i
-    watch(forget=d_f, input=d_i, candidate=d_g, output=d_o, cell=d_c, hidden=d["hidden"])
+    watch(forget=d_f, input=d_i, candidate=d_g, output=d_o)
 
     # Through the squashing functions: σ′ = σ * (1 − σ) and tanh′ = 1 − tanh²
     d_gates *= gates
