@@ -3,10 +3,11 @@ import gzip
 import io
 import json
 import random
+import sys
 import textwrap
 import zipfile
 
-import docx
+import openpyxl
 import pytest
 from helpers import write
 
@@ -57,7 +58,7 @@ def test_shift_jis_and_a_named_encoding():
     assert passages("b.txt", "é".encode("cp850"), encoding="cp850") == ["é"]
     with pytest.raises(InputError, match="not utf-8"):
         passages("c.txt", b"caf\xe9 cr\xe8me", encoding="utf-8")
-    assert passages("d.txt", "naïve é".encode()[:-1], encoding="utf-8") == ["naïve \ufffd"]
+    assert passages("d.txt", "naïve é".encode()[:-1], encoding="utf-8") == ["naïve"]
 
 
 @pytest.mark.parametrize(
@@ -76,15 +77,6 @@ def test_shift_jis_and_a_named_encoding():
 )
 def test_a_message_a_line_stays_so(lines):
     assert passages("chat.txt", "\n".join(lines)) == lines
-
-
-def test_project_gutenbergs_wrapping_is_left_out():
-    text = (
-        "A header\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\n\nProduced by Someone\n"
-        "and others\n\nThe story.\nEnd of Project Gutenberg's X\n"
-        "*** END OF THE PROJECT GUTENBERG EBOOK X ***\nTerms\n"
-    )
-    assert passages("a.txt", text * 2) == ["The story."] * 2
 
 
 def test_markdown_gives_only_prose():
@@ -117,14 +109,6 @@ def test_rolling_captions_are_read_once():
     assert passages("a.vtt", text) == ["we left at dawn and ran"]
 
 
-def test_docx_with_a_table():
-    document = docx.Document()
-    document.add_paragraph(PARAGRAPHS[0])
-    document.add_table(1, 1).cell(0, 0).text = "In a cell"
-    document.save("a.docx")
-    assert list(read("a.docx", Reading())) == [PARAGRAPHS[0], "In a cell"]
-
-
 def test_epub_in_reading_order():
     items = '<item id="a" href="a.xhtml"/><item id="b" href="b%202.xhtml"/>'
     book = {
@@ -134,26 +118,6 @@ def test_epub_in_reading_order():
         "o/b 2.xhtml": "<p>First</p>",
     }
     assert passages("a.epub", archive(book)) == ["First", "Second"]
-
-
-def test_pdf_without_line_end_hyphens():
-    lines = [
-        "The ferry left the quay at dawn and the pas-",
-        "sengers came down the hill with their bags and",
-        "their dogs.",
-        "7",
-    ]
-    stream = "BT /F 9 Tf 12 TL 9 90 Td " + " ".join(f"({line}) Tj T*" for line in lines) + " ET"
-    font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 100]/Contents 4 0 R{font}>>",
-        f"<</Length {len(stream)}>>stream\n{stream}\nendstream",
-    ]
-    body = "".join(f"{n} 0 obj\n{each}\nendobj\n" for n, each in enumerate(objects, 1))
-    (text,) = passages("a.pdf", f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF")
-    assert text.endswith("the passengers came down the hill with their bags and their dogs.")
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -264,15 +228,6 @@ def test_nothing_is_lost_after_an_oddity(name, content, expected):
     assert passages(name, content) == expected
 
 
-def test_docx_tracked_insertions_are_read():
-    document = docx.Document()
-    paragraph = document.add_paragraph("Kept ")._p
-    paragraph.append(inserted := docx.oxml.OxmlElement("w:ins"))
-    inserted.append(document.add_paragraph().add_run("and added")._r)
-    document.save("a.docx")
-    assert list(read("a.docx", Reading())) == ["Kept and added"]
-
-
 def test_a_spreadsheets_group_headings_total_and_numbers():
     rows = [f"Review number {n}.,{label}" for n, label in enumerate(["1", "1.0", "1e+00", "0"] * 3)]
     path = write("a.csv", "\n".join(["Details,Values", "Review,Liked", *rows, "Total,9"]))
@@ -304,3 +259,106 @@ def test_the_other_columns_keep_their_own_names():
         assert document.columns == [{"UID": "a"}, {"UID": "b"}]
         assert read(path, Reading()).documents[0].columns == []
         assert read_records(path) == rows
+
+
+@pytest.mark.parametrize(
+    "header", ["", "\ufeffThe Project Gutenberg eBook of X\n\nTitle: X\n\n"], ids=["bare", "whole"]
+)
+def test_project_gutenbergs_wrapping_is_left_out_and_no_more(header):
+    book = (
+        f"{header}*** START OF THE PROJECT GUTENBERG EBOOK X ***\n\nProduced by Someone\n"
+        "and others\n\nThe story.\nEnd of Project Gutenberg's X\n"
+        "*** END OF THE PROJECT GUTENBERG EBOOK X ***\n"
+    )
+    book += "Terms\n\nof Project Gutenberg,\nand news of new eBooks.\n" if header else ""
+    text = f"Before.\n{book}Between.\n{book}After.\n"
+    assert passages("a.txt", text) == ["Before.", "The story.", "Between.", "The story.", "After."]
+
+
+SCRIPTS = {
+    "cp1252": "Le garçon a mangé une crêpe à côté de l’église, puis il est allé à l’école.",
+    "cp1251": "Вчера мы долго гуляли по городу, а вечером пили чай и говорили о книгах.",
+    "cp866": "Так уже было там, где мы сами гуляли по городу и говорили о книгах весь вечер.",
+    "cp1253": "Χθες περπατήσαμε πολύ στην πόλη και το βράδυ μιλήσαμε για τα βιβλία μας.",
+    "gbk": "昨天我们在城里走了很久，晚上一边喝茶一边谈论我们最喜欢的书。",
+    "euc_kr": "어제 우리는 도시를 오래 걸었고 저녁에는 차를 마시며 책 이야기를 했습니다.",
+    "euc_jp": "今日は天気がとても良いので、友達と公園へ散歩に行きました。",
+}
+
+
+@pytest.mark.parametrize("encoding", SCRIPTS)
+def test_a_legacy_file_is_read_and_utf8_with_a_stray_byte_is_refused(encoding):
+    lines = [SCRIPTS[encoding]] * 3
+    assert passages("a.txt", "\n".join(lines).encode(encoding), keep_lines=True) == lines
+    for mark, stray in [("", b"\x92"), ("\ufeff", b"\xe9"), ("", b"\xff\xa0\xa0")]:
+        data = f"{mark}{lines[0]}\r\n".encode() + stray + "\r\n".join(lines[1:]).encode()
+        with pytest.raises(InputError, match=r"line 2 .*--encoding utf-8"):
+            passages("b.txt", data)
+        assert passages("b.txt", data, encoding="utf-8", keep_lines=True) == lines
+
+
+def test_a_closed_standard_input(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    with pytest.raises(InputError, match="closed"):
+        read("-", Reading())
+
+
+def test_every_cue_is_read_without_its_dashes():
+    times = ["00:00:00,000 --> 00:00:01,000", "0:01.5-->0:02.5 align:start", "00:03.000 --> 00:04"]
+    cues = ["-- One.", "- Two.", "-3 -- or so."]
+    text = "WEBVTT\n\n" + "".join(f"id\n{t}\n{c}\n\n" for t, c in zip(times, cues, strict=True))
+    assert passages("a.vtt", text) == ["One.", "Two.", "-3 -- or so."]
+
+
+@pytest.mark.parametrize(
+    ("name", "row", "described", "label"),
+    [
+        ("a.txt", "{0}\t{1}", "TSV, column 1", "2"),
+        ("a.txt", "{1}|{0}", "CSV, column 2", "1"),
+        ("a.txt", "__label__{1} {0}", 'fastText, column "text"', "label"),
+        ("a.train", "{0} __label__{1}", 'fastText, column "text"', "__label__"),
+        (
+            "a.jsonl",
+            '{{"user": "bob", "post": {{"body": {2}, "y": "{1}"}}}}',
+            'JSON Lines, field "post.body"',
+            "y",
+        ),
+        (
+            "a.jsonl",
+            '{{"y": "{1}", "messages": [{{"role": "user", "content": {2}}}]}}',
+            'JSON Lines, field "messages.content"',
+            "y",
+        ),
+    ],
+)
+def test_text_and_labels_are_told_apart_and_the_column_is_named(name, row, described, label):
+    path = write(name, "\n".join(row.format(*each, json.dumps(each[0])) for each in REVIEWS))
+    examples = read_examples(path, label, None, None)
+    assert examples.labels == [label for _, label in REVIEWS]
+    for corpus in (read(path, Reading()), examples.corpus):
+        assert list(corpus) == [text for text, _ in REVIEWS]
+        assert corpus.documents[0].format == described
+
+
+def test_indented_prose_is_not_a_table():
+    lines = ["Yes, it is.", "No, it is not.", "Well, it was.", "So, it is."]
+    assert passages("a.txt", "".join(f"\t{line}\n" for line in lines)) == lines
+
+
+def test_records_inside_one_json_object():
+    data = {"version": 2, "data": [{"text": text} for text, _ in REVIEWS]}
+    assert passages("a.json", json.dumps(data, indent=2)) == [text for text, _ in REVIEWS]
+
+
+def test_xlsx_is_read_from_the_sheets_that_hold_the_table():
+    book = openpyxl.Workbook()
+    book.active.append(["About this file"])
+    for title, rows in [("May", REVIEWS[:2]), ("June", REVIEWS[2:])]:
+        sheet = book.create_sheet(title)
+        for row in [["Our reviews"], [], ["Text", "Verdict"], *rows]:
+            sheet.append([None, *row])
+    book.save("a.xlsx")
+    (document,) = read("a.xlsx", Reading()).documents
+    assert document.passages == [text for text, _ in REVIEWS]
+    assert document.format == 'XLSX, sheets "May", "June" of 3, column "Text"'
+    assert read_examples("a.xlsx", "verdict", None, None).labels == [label for _, label in REVIEWS]

@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from nextword.errors import InputError
-from nextword.readers import Corpus, Document, gather, tables
-from nextword.readers.sources import Budget, Source, Sources, decode, load
+from nextword.readers import Corpus, Document, formats, gather, tables
+from nextword.readers.sources import Budget, Source, Sources
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,12 @@ def read_examples(
     columns = []
 
     def read_one(source: Source, budget: Budget) -> Document:
-        name, data = load(source, budget)
-        text, used = decode(name, data, encoding)
-        table = tables.parse(name, text)
+        table, used = formats.read_table(source, encoding, budget, column, label)
         found, text_column = table.labelled(column, label)
         rows.extend(found)
         columns.append(text_column)
-        return Document(name, table.format, used, [text for text, label in found if text and label])
+        texts = [text for text, label in found if text and label]
+        return Document(table.name, table.described(text_column), used, texts)
 
     corpus = gather(sources, read_one)
     labels = [label for text, label in rows if text and label]

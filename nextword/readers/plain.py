@@ -7,30 +7,54 @@ import re
 from collections.abc import Callable
 from itertools import islice, pairwise
 
-_START = re.compile(r"\*{3} ?START OF (THE|THIS) PROJECT GUTENBERG", re.IGNORECASE)
+_START = re.compile(r"\ufeff?\*{3} ?START OF (THE|THIS) PROJECT GUTENBERG", re.IGNORECASE)
 _END = re.compile(r"(\*{3} ?)?END OF (THE |THIS )?PROJECT GUTENBERG", re.IGNORECASE)
 _CREDIT = re.compile(r"(Produced|E-?text prepared|Transcribed) (by|from) ", re.IGNORECASE)
+_TITLE = re.compile(r"\W*(The )?Project Gutenberg(['’]s| E-?(Book|text)\b)", re.IGNORECASE)
+_HEADER = re.compile(rf"{_TITLE.pattern}|This eBook is for the use of anyone", re.IGNORECASE)
+_LAST_WORDS = re.compile(r"\bnew eBooks\.$|^\*+ ?END: FULL LICENSE|^eBooks\.$")
+_LONGEST_HEADER, _LONGEST_CLAUSE = 100, 80  # lines
 _STOPS = tuple(".!?।。！？")
 _CLOSERS = "\"'”’“‘»«)]_"
 _SAMPLE = 20_000  # lines
 
 
 def without_gutenberg(lines: list[str]) -> list[str]:
-    """Blank Project Gutenberg's header, credit and licence, around every book in the file."""
-    cut_from, inside, started = 0, True, False
-    for n in [n for n, line in enumerate(lines) if line.startswith(("*", "E"))]:
+    """Blank Project Gutenberg's header, credit and licence, and keep what stands around them."""
+    done, started = 0, False
+    for n in [n for n, line in enumerate(lines) if line.startswith(("*", "E", "\ufeff"))]:
         if _START.match(lines[n]):
-            stop = next((k for k in range(n + 1, len(lines)) if lines[k]), len(lines))
-            if stop < len(lines) and _CREDIT.match(lines[stop]):
-                after = lines[stop : stop + 5]
-                stop += after.index("") if "" in after else 1
-            lines[cut_from:stop] = [""] * (stop - cut_from)
-            cut_from, inside, started = stop, True, True
-        elif inside and _END.match(lines[n]) and (started or lines[n][0] == "*"):
-            cut_from, inside = n, False
-    if not inside:
-        lines[cut_from:] = [""] * (len(lines) - cut_from)
+            before = range(max(done, n - _LONGEST_HEADER), n)
+            start = next((k for k in before if _HEADER.match(lines[k])), n)
+            done, started = _end_of_credit(lines, n), True
+        elif _END.match(lines[n]) and (started or lines[n][0] == "*"):
+            start, done = n, _end_of_licence(lines, n)
+        else:
+            continue
+        lines[start:done] = [""] * (done - start)
     return lines
+
+
+def _end_of_credit(lines: list[str], marker: int) -> int:
+    stop = next((k for k in range(marker + 1, len(lines)) if lines[k]), len(lines))
+    if stop < len(lines) and _CREDIT.match(lines[stop]):
+        after = lines[stop : stop + 5]
+        stop += after.index("") if "" in after else 1
+    return stop
+
+
+def _end_of_licence(lines: list[str], marker: int) -> int:
+    """The licence ends with its last words, or else where it has stopped naming the project."""
+    last = marker
+    for n in range(marker + 1, len(lines)):
+        if n - last > _LONGEST_CLAUSE or _START.match(lines[n]) or _TITLE.match(lines[n]):
+            break
+        if _LAST_WORDS.search(lines[n]):
+            return n + 1
+        in_sentence = n == last + 1 > marker + 1 and not lines[last].endswith((".", "*"))
+        if "gutenberg" in lines[n].lower() or (in_sentence and lines[n]):
+            last = n
+    return last + 1
 
 
 def unwrapped(

@@ -1,17 +1,20 @@
 """From paths to bytes, and from bytes to text."""
 
+import codecs
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
 from nextword.config import LIMITS, PathLike
-from nextword.errors import InputError, OptionError
+from nextword.errors import InputError, NextwordError, OptionError
 
 Source = PathLike
 Sources = Source | Sequence[Source]
@@ -28,8 +31,11 @@ class Budget:
         self.left = LIMITS.corpus_bytes
 
     def spend(self, name: str, size: int) -> None:
+        self.check(name, size)
         self.left -= size
-        if self.left < 0:
+
+    def check(self, name: str, size: int) -> None:
+        if size > self.left:
             raise TooLargeError(
                 f"{name} takes the input past the limit of {LIMITS.corpus_bytes // 10**6} MB, "
                 "counted after unpacking. Use a part of it."
@@ -44,7 +50,13 @@ def walk(sources: Sources) -> Iterator[tuple[Source, bool]]:
             continue
         unreadable: list[OSError] = []
         for folder, folders, files in os.walk(source, onerror=unreadable.append):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            if "cur" in folders and "new" in folders:
+                # A Maildir. Its own files are indexes, and its mail folders have names like .Sent.
+                files = []
+                mail = {name for name in folders if Path(folder, name, "cur").is_dir()}
+                folders[:] = sorted({"cur", "new", *mail})
+            else:
+                folders[:] = sorted(name for name in folders if not name.startswith("."))
             paths = [Path(folder, name) for name in sorted(files) if not name.startswith(".")]
             yield from ((path, True) for path in paths if path.is_file())
             links = [Path(folder, name) for name in folders if Path(folder, name).is_symlink()]
@@ -59,6 +71,8 @@ def name_of(source: Source) -> str:
 @contextmanager
 def opened(source: Source) -> Iterator[IO[bytes]]:
     """A file or standard input, unpacked if it is gzip."""
+    if source == "-" and (sys.stdin is None or sys.stdin.closed):
+        raise InputError("Cannot read standard input: it is closed. Name a file instead.")
     try:
         with nullcontext(sys.stdin.buffer) if source == "-" else open(source, "rb") as raw:
             file = io.BufferedReader(cast("io.RawIOBase", raw)) if source == "-" else raw
@@ -69,30 +83,82 @@ def opened(source: Source) -> Iterator[IO[bytes]]:
         raise InputError(f"Cannot read {name_of(source)}: {cause}.") from None
 
 
-def load(source: Source, budget: Budget) -> tuple[str, bytes]:
-    """The name to call a source by, and its bytes."""
-    name, data = name_of(source), io.BytesIO()
-    with opened(source) as file:
-        while block := file.read(1 << 20):
-            budget.spend(name, data.write(block))
-    return name, data.getvalue()
+@contextmanager
+def damage_reported(name: str) -> Iterator[None]:
+    """Turn a parser's failure into a message. The parsers have no common error for a bad file."""
+    try:
+        yield
+    except (NextwordError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"{name} is damaged or locked ({error}). Save it again as text.") from None
+
+
+def read_rest(name: str, head: bytes, file: IO[bytes], budget: Budget) -> bytes:
+    """All the bytes of a file, of which `head` has been read already."""
+    data = io.BytesIO()
+    budget.spend(name, data.write(head))
+    while block := file.read(1 << 20):
+        budget.spend(name, data.write(block))
+    return data.getvalue()
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, and the encoding that it was in."""
+    """The text, and the encoding that it was in. A named encoding drops a few stray bytes."""
     import chardet
 
+    named = encoding is not None
     if encoding is None:
         encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
+        _refuse_misjudged(name, data, encoding)
     if encoding is None:
         raise InputError(f"{name} is not a text file. If it is one, name its --encoding.")
     try:
-        text = data.decode(encoding, "replace").removeprefix("\ufeff")
+        text = data.decode(encoding, "ignore")
+        dropped = len(data.decode(encoding, "replace")) - len(text)
     except (LookupError, UnicodeError):
         raise OptionError(f"--encoding {encoding} is not known. Try utf-8 or cp1252.") from None
-    if text.count("\ufffd") > 1 + len(text) / 10_000 + data.count("\ufffd".encode()):
+    few = dropped <= 1 + len(text) / 10_000
+    if not few and not (named and _is_utf8(encoding) and is_mostly_utf8(data)):
         raise InputError(f"{name} is not {encoding}. Name its --encoding.")
+    text = text.removeprefix("\ufeff")
     return text, "ascii" if data.isascii() and len(text) == len(data) else encoding.lower()
+
+
+def _is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name.startswith("utf-8")
+
+
+def is_mostly_utf8(data: bytes) -> bool:
+    """Whether the bytes beyond ASCII keep to UTF-8's strict form too often for it to be chance.
+
+    Runs of them are counted for alphabets, and single bytes for scripts that have no spaces.
+    """
+    runs = [run[0] for run in islice(re.finditer(rb"[\x80-\xff]+", data), 100_000)]
+    sizes = [(len(run.decode(errors="ignore").encode()), len(run)) for run in runs]
+    whole_runs = sum(valid == size for valid, size in sizes)
+    valid_bytes, all_bytes = sum(valid for valid, _ in sizes), sum(map(len, runs))
+    return bool(runs) and (whole_runs >= len(runs) / 3 or valid_bytes >= 0.85 * all_bytes)
+
+
+def _refuse_misjudged(name: str, data: bytes, detected: str | None) -> None:
+    """One stray byte makes a detector take UTF-8 for an old encoding, and garble all of it."""
+    if detected is None or detected.lower().startswith(("utf-16", "utf-32")):
+        return
+    try:
+        codecs.utf_8_decode(data, "strict", not _is_utf8(detected))  # `head -c` may cut the end
+    except UnicodeDecodeError as error:
+        if _is_utf8(detected) or is_mostly_utf8(data):
+            line = len(data[: error.start + 1].splitlines())
+            raise InputError(
+                f"{name} is UTF-8, but line {line} has a stray byte (0x{data[error.start]:02X}). "
+                "Mend it, or give --encoding utf-8 to drop such bytes."
+            ) from None
+    else:
+        if not _is_utf8(detected) and not data.isascii():
+            raise InputError(
+                f"{name} says that it is {detected}, but is not. Give --encoding utf-8."
+            )
 
 
 def split_lines(text: str) -> list[str]:
@@ -102,4 +168,6 @@ def split_lines(text: str) -> list[str]:
 
 
 def read_text(source: Source, encoding: str | None = None) -> str:
-    return decode(*load(source, Budget()), encoding)[0]
+    name = name_of(source)
+    with opened(source) as file:
+        return decode(name, read_rest(name, b"", file, Budget()), encoding)[0]

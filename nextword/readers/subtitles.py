@@ -9,7 +9,8 @@ from nextword.readers.plain import ends_sentence
 _TIME = r"\d+:\d\d:\d\d[,.]\d+"
 _SRT_CUE = re.compile(rf"^ *\d+\s+{_TIME} *--> *{_TIME}[ \w:]*$", re.MULTILINE)
 _NOT_SPEECH = re.compile(r"</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}|\[[^\[\]]*\]|[♪♫]")
-_SPEAKER_MARK = re.compile(r"^(>>+|-(?!\d))")
+_SPEAKER_MARK = re.compile(r"^(\s*(>>+|-{2,}|[–—]|-(?!\d)))+")
+_VTT_TIMES = re.compile(r"^[ \t]*\d[\d:.,]*[ \t]*-->[ \t]*\d.*\n( +\n)?", re.MULTILINE)
 
 
 def recognise(text: str) -> str | None:
@@ -50,8 +51,9 @@ def _cues(name: str, text: str, kind: str) -> list[str]:
 
     try:
         if kind == "WebVTT":
-            # YouTube puts a line of one space in a cue, which the parser would take for its end.
-            whole = re.sub(r"(-->.*\n) +\n", r"\1", text)
+            # The parser drops a cue whose times are not to the letter, and they are not needed.
+            # It would also end a cue at the line of one space that YouTube begins it with.
+            whole = _VTT_TIMES.sub("\n00:00.000 --> 00:01.000\n", text + "\n")
             return [caption.raw_text for caption in webvtt.from_string(whole).captions]
         first = _SRT_CUE.search(text)
         return [cue.content for cue in srt.parse(text[first.start() if first else 0 :])]
