@@ -362,3 +362,9 @@ def test_xlsx_is_read_from_the_sheets_that_hold_the_table():
     assert document.passages == [text for text, _ in REVIEWS]
     assert document.format == 'XLSX, sheets "May", "June" of 3, column "Text"'
     assert read_examples("a.xlsx", "verdict", None, None).labels == [label for _, label in REVIEWS]
+
+
+@pytest.mark.parametrize("text", ["{}\t\n{}\t1\n{}\t0\n", "```\n{}\t0\n{}\t1\n{}\t0\n```\n"])
+def test_a_first_row_without_a_label_is_kept_and_a_fence_is_not(text):
+    texts = ["It was good.", "We went again.", "Then it shut."]
+    assert passages("a.tsv", text.format(*texts)) == texts

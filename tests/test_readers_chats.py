@@ -111,6 +111,7 @@ def test_messenger_is_decoded_twice_and_read_oldest_first():
         for n, (name, text) in enumerate(said)
     ]
     messages.append({**messages[0], "content": "You called Bob.", "call_duration": 0})
+    messages.append({"content": "by nobody"})
     export = json.dumps({"participants": [], "messages": messages[::-1]}, indent=2)
     assert by("zoë li", "message_1.json", export) == ["café 😀", "I sent a photo."]
 

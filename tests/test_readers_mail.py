@@ -187,3 +187,8 @@ def test_attachments_count_neither_to_the_limit_nor_to_memory(monkeypatch):
     assert peak < 10**6
     with pytest.raises(InputError, match="limit"):
         read(mbox("b", *[mail("A line of text.\n" * 2000)] * 4), Reading())
+
+
+def test_spaces_added_in_transport_do_not_split_a_word():
+    data = f"From: {ANN}\nContent-Transfer-Encoding: quoted-printable\n\nunder= \nstood \n"
+    assert list(read(write("a.eml", data), Reading())) == ["understood"]

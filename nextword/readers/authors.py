@@ -73,6 +73,7 @@ class Authors:
         more = f" (with {len(conversations) - 1:,} more files)" if conversations[1:] else ""
         chosen = self._choose(conversations[0].name + more)
         who = "everyone" if self._wanted == "all" else str(next(iter(chosen), ""))
+        lacks = "has no text." if who in ("everyone", "") else f"has no text by {who}."
         documents, keep = [], set(chosen)
         for each in corpus.documents:
             if not isinstance(each, Conversation):
@@ -85,9 +86,9 @@ class Authors:
                 passages = [passage for text in texts for passage in text]
                 documents.append(Document(each.name, kind, each.encoding, passages))
             elif each.format != "mail":  # one mail by someone else is not worth a notice
-                corpus.skipped.append(f"Skipped: {each.name} has no text by {who or 'anyone'}.")
+                corpus.skipped.append(f"Skipped: {each.name} {lacks}")
         if not documents:
-            raise InputError(f"{conversations[0].name}{more} has no text by {who or 'anyone'}.")
+            raise InputError(f"{conversations[0].name}{more} {lacks}")
         corpus.documents = documents
         return corpus
 

@@ -1,6 +1,7 @@
 """The chats that Telegram and Messenger export as JSON. Instagram's are like Messenger's."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -33,9 +34,9 @@ def read(name: str, records: list[Record]) -> tuple[str, list[Message]] | None:
     """The app and its messages, or None if these records are not a chat."""
     entries = _entries(records)
     with damage_reported(name):
-        if entries and all(map(_is_telegram, entries)):
+        if sum(map(_is_telegram, entries)) > len(entries) / 2:
             return "Telegram", list(_telegram(entries))
-        if entries and all(_field(entry, "sender_name", "senderName") for entry in entries):
+        if sum(bool(_sender(entry)) for entry in entries) > len(entries) / 2:
             has_text = any(_field(entry, "content", "text") for entry in entries)
             if has_text or "timestamp_ms" in entries[0]:
                 return "Messenger", list(_messenger(entries))
@@ -65,15 +66,19 @@ def _field(entry: Record, *names: str) -> Any:
     return next((entry[name] for name in names if entry.get(name)), None)
 
 
+def _sender(entry: Record) -> str:
+    return str(_field(entry, "sender_name", "senderName") or "")
+
+
 def _is_telegram(entry: Record) -> bool:
-    kind = entry.get("type")
-    is_message = kind == "message" and ("from" in entry or "from_id" in entry)
-    return is_message or kind in ("service", "unsupported")
+    names_someone = "from" in entry or "actor" in entry
+    marked = "from_id" in entry or entry.get("type") in ("message", "service")
+    return names_someone and marked and "text" in entry
 
 
 def _telegram(entries: list[Record]) -> Iterator[Message]:
     for entry in entries:
-        if entry["type"] != "message" or "forwarded_from" in entry or "via_bot" in entry:
+        if entry.get("type") == "service" or "forwarded_from" in entry or "via_bot" in entry:
             continue
         text = entry.get("text") or ""  # a string, or a list of strings and formatted spans
         spans = [
@@ -85,8 +90,8 @@ def _telegram(entries: list[Record]) -> Iterator[Message]:
 
 
 def _messenger(entries: list[Record]) -> Iterator[Message]:
-    senders = {_field(entry, "sender_name", "senderName") for entry in entries}
-    names = {sender: _decoded_again(str(sender)) for sender in senders}
+    senders = set(map(_sender, entries))
+    names = {sender: _decoded_again(sender) for sender in senders}
     subjects = {"You", *names.values(), *(name.partition(" ")[0] for name in names.values())}
     # The newest message comes first in the file.
     for entry in sorted(entries, key=lambda e: int(_field(e, "timestamp_ms", "timestamp") or 0)):
@@ -99,13 +104,13 @@ def _messenger(entries: list[Record]) -> Iterator[Message]:
         if not (event and text[: event.start()].strip() in subjects) and not _NOTICE.fullmatch(
             text
         ):
-            author = Author(names[_field(entry, "sender_name", "senderName")])
+            author = Author(names[_sender(entry)])
             yield message(author, text.removesuffix(" (edited)"))
 
 
 def _decoded_again(text: str) -> str:
     """Messenger writes each byte of UTF-8 as a character: "cafÃ©". Its encrypted chats do not."""
     try:
-        return text.encode("latin-1").decode()
+        return unicodedata.normalize("NFC", text).encode("latin-1").decode()
     except UnicodeError:
         return text

@@ -95,7 +95,8 @@ def read(text: str) -> list[str]:
     context = latexwalker.get_default_latex_context_db()
     context.add_context_category("prose", macros=macros, prepend=True)
 
-    text = _UNPARSED.sub(lambda found: found["escaped"] or "", "\n".join(split_lines(text + "\n")))
+    text = "\n".join(split_lines(text.replace(_END, "")))
+    text = _UNPARSED.sub(lambda found: found["escaped"] or "", text)
     body = text.split(r"\begin{document}", 1)[-1].partition(r"\end{document}")[0]
     prose, passages = _Prose(), []
     for paragraph in filter(str.strip, _BREAK.split(_DISPLAYED.sub("{}", body))):

@@ -97,6 +97,8 @@ def _messages(
             kept += line
             headers_at, is_text = len(kept), True
         elif is_text:
+            if line.rstrip().endswith(b"="):  # RFC 2045 allows spaces after a soft line break
+                line = line.rstrip() + b"\n"
             kept += line[1:] if is_mbox and _ESCAPED_FROM.match(line) else line
             check_size(len(kept))
             if headers_at is not None and not line.strip(b"\r\n"):

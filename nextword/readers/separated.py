@@ -93,6 +93,8 @@ def _layout(text: str) -> tuple[str, bool, int]:
 
 
 def _separated(name: str, text: str) -> Table:
+    if text.startswith("```"):  # pasted with the fence around it
+        text = re.sub(r"(?m)^```.*", "", text)
     separator, quoted, width = _layout(text)
     rows: list[list[str]] = []
     for line, raw in _numbered(name, _rows(text, separator, quoted)):

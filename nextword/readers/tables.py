@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from nextword.errors import InputError
+from nextword.readers.plain import ends_sentence
 
 SAMPLE = 2_000  # rows looked at to tell the layout
 _MISSING = {"", "n/a", "#n/a", "nan", "null", "#value!", "#ref!", "#div/0!"}
@@ -172,6 +173,8 @@ def body(rows: list[list[str]]) -> list[list[str]]:
     filled = [sum(map(bool, row)) for row in rows[:50]]
     usual = sorted(filled)[len(filled) // 2] if filled else 0
     start = next((n for n, count in enumerate(filled[:10]) if count > usual / 2 or rows[n][-1]), 0)
+    if start and ends_sentence(rows[start - 1][0]) and ends_sentence(rows[start][0]):
+        start -= 1  # a sentence like the next one is no title, but a row with an empty cell
     rows = rows[start:]
     if len(rows) < 10 or usual < 2:
         return rows

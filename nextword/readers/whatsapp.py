@@ -38,7 +38,7 @@ _NOTICE = re.compile(
     r"|Você apagou esta mensagem|Questo messaggio è stato eliminato"
     r"|Hai eliminato questo messaggio)\.?"
 )
-_LAST_NOTE = re.compile(r"<[^\W\d][^<>]* [^<>]*>$")  # <This message was edited>
+_LAST_NOTE = re.compile(r"<[^\W\d][^<> ]*+ [^<>]*+>$")  # <This message was edited>
 
 
 def recognise(head: str) -> bool:
