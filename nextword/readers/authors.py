@@ -107,7 +107,7 @@ class Authors:
                 f"{where} has no author {self._named!r}. Give --author one of: {self._listed()}."
             )
         # Mail without a name goes with its address. Another name there may be another person.
-        addresses = {author.address for author in found}
+        addresses = {author.address for author in found if author.address}
         return found + [each for each in everyone if not each.name and each.address in addresses]
 
     def _listed(self) -> str:
