@@ -19,11 +19,11 @@ def examples(path):
     return list(zip(found.corpus, found.labels, strict=True))
 
 
-def compare(train, test, seed):
+def compare(train, test, seed, scratch):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "train.jsonl")
         path.write_text("\n".join(json.dumps({"text": t, "label": label}) for t, label in train))
-        result, seconds = timed(nextword.train, path, label="label", seed=seed)
+        result, seconds = timed(nextword.train, path, label="label", seed=seed, scratch=scratch)
     texts, labels = zip(*test, strict=True)
     ours = np.mean(
         [v.label for v in nextword.classify_many(result.model, texts)] == np.array(labels)
@@ -33,7 +33,7 @@ def compare(train, test, seed):
 
 
 def main():
-    options = arguments(__doc__, seeds=3)
+    options = arguments(__doc__, seeds=3, scratch=False)
     folder = options.data / "reviews"
     yelp = examples(folder / "yelp_labelled.txt")
     tasks = {
@@ -46,7 +46,11 @@ def main():
     header("Task", "nextword, by seed", "TF-IDF and logistic regression", "Seconds to train")
     for name, splits in tasks.items():
         runs = np.mean(
-            [[compare(*split, seed) for split in splits] for seed in range(options.seeds)], axis=1
+            [
+                [compare(*split, seed, options.scratch) for split in splits]
+                for seed in range(options.seeds)
+            ],
+            axis=1,
         )
         row(
             name,

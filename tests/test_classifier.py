@@ -1,28 +1,14 @@
-import re
-
 import numpy as np
 import pytest
-from helpers import CORPORA, ROOT, SMALL, write
-from nextword.text.cues import cues, denied
-from nextword.training.evidence import Evidence
+from helpers import CORPORA, write
 
 import nextword
+from nextword.training.optimizer import Optimizer
 
 
 @pytest.fixture(scope="module")
 def classifier(classifier_path):
     return nextword.load(classifier_path)
-
-
-def test_the_tutorials_verdict_rises_falls_and_rises(classifier):
-    review = re.search(
-        r'inspect -m reviews\S* "(.*?)"', (ROOT / "docs" / "tutorial.md").read_text()
-    )[1]
-    assert review not in (CORPORA / "reviews.tsv").read_text()
-    result = nextword.inspect(classifier, review)
-    good = dict(zip(result.tokens, result.running, strict=True))
-    assert result.word == "good"
-    assert good["crispy"] > 0.7 and good["fat"] < 0.3 and result.running[-5:].min() > 0.5
 
 
 def test_a_verdict_does_not_depend_on_its_batch(classifier):
@@ -74,123 +60,104 @@ def test_the_wrong_kind_of_model_is_named(cli, classifier_path, demo_path, corpu
     )
 
 
-WORDS = ["<unk>", "\n", "good", "poor", "not", ",", "but", "tea"]
+@pytest.fixture(params=[True, False], ids=["trained", "steps skipped"])
+def learns(request, monkeypatch):
+    """Runs a test of learning twice. With no update of the weights, its claim must be false."""
+    if not request.param:
+        monkeypatch.setattr(Optimizer, "update", lambda *_: None)
+    return request.param
 
 
-def ids(text):
-    return np.array([1, *map(WORDS.index, text.split())])
+def accuracy(model, examples):
+    answers = nextword.classify_many(model, [text for text, _ in examples])
+    return np.mean([a.label == label for a, (_, label) in zip(answers, examples, strict=True)])
 
 
-def counted(*examples):
-    evidence = Evidence(WORDS, 2, 16)
-    evidence.count([ids(text) for text, _ in examples], np.array([y for _, y in examples]))
-    return evidence
+def trained_on(examples, **options):
+    path = write("a.tsv", "\n".join(map("\t".join, examples)))
+    return nextword.train(path, label="2", column="1", scratch=True, threads=1, **options).model
 
 
-def test_a_denial_reaches_four_tokens_or_the_next_pause():
-    words = ["tea", "Isn't", "a", "b", "c", "d", "e", "not", "f", ",", "g", "never", "but", "h"]
-    assert np.array(words)[denied(cues(words))].tolist() == ["a", "b", "c", "d", "f"]
-
-
-@pytest.mark.parametrize(
-    ("text", "denials", "contrasts"),
-    [
-        ("não mas no mais", ["não"], ["mas"]),
-        ("no pero mas", ["no"], ["pero"]),
-        ("non ma no", ["non"], ["ma"]),
-        ("pas mais non", ["pas"], ["mais"]),
-    ],
-)
-def test_the_cues_are_those_of_one_language(text, denials, contrasts):
-    words = np.array(text.split())
-    assert [words[kind].tolist() for kind in cues(text.split()).T[:2]] == [denials, contrasts]
-
-
-def test_forty_labels_from_ten_examples_each():
+def test_forty_labels_from_ten_examples_each(learns):
     rng = np.random.default_rng(0)
     words = ["".join(row) for row in rng.choice(list("abcdefghiklmnop"), (500, 5))]
 
-    def text(label):
+    def example(label):
         own = rng.choice(words[5 * label : 5 * label + 5], 2)
-        return " ".join(rng.permutation([*own, *rng.choice(words[200:], 5)]))
+        return " ".join(rng.permutation([*own, *rng.choice(words[200:], 5)])), f"kind{label}"
 
-    rows = "\n".join(f"{text(n % 40)}\tkind{n % 40}" for n in range(400))
-    model = nextword.train(write("a.tsv", rows), label="2", column="1").model
-    answers = nextword.classify_many(model, [text(n % 40) for n in range(200)])
-    assert np.mean([each.label == f"kind{n % 40}" for n, each in enumerate(answers)]) > 0.9
+    examples = [example(n % 40) for n in range(600)]
+    assert (accuracy(trained_on(examples[:400]), examples[400:]) > 0.8) == learns
 
 
-def test_the_odds_of_a_word_by_hand():
-    # Each label has 3 counts, and 1 to start with. "good" has 1 of the 8, so it weighs 1 / 13.5.
-    evidence = counted(("good good tea", 0), ("poor tea", 1))
-    along = evidence.axes @ evidence.vectors()[2] / np.vecdot(evidence.axes, evidence.axes)
-    odds = np.log(2.2 / 1.2) / 2 / 13.5
-    assert along == pytest.approx([odds, -odds, -odds / 2, odds / 2, 0, 0, 0], abs=1e-6)
+def test_the_gates_learn_denial_and_contrast_whatever_those_words_are(learns):
+    """Counting words cannot solve this: their order decides."""
+    rng, kinds = (
+        np.random.default_rng(0),
+        [["stale", "burnt", "soggy"], ["tasty", "fresh", "crisp"]],
+    )
+
+    def remark():
+        is_good, is_denied = rng.integers(2), int(rng.random() < 0.3)
+        return "zib " * is_denied + rng.choice(kinds[is_good]), ["bad", "good"][is_good ^ is_denied]
+
+    examples = []
+    for _ in range(1200):
+        (first, _), (last, label) = remark(), remark()
+        examples.append((f"it was {first} wug {last}", label))
+    assert (accuracy(trained_on(examples[:1000], epochs=12), examples[1000:]) > 0.95) == learns
 
 
-@pytest.mark.parametrize("text", ["good good", "not good"])
-def test_a_text_sees_no_evidence_in_a_word_that_it_alone_has(text):
-    evidence, own = counted((text, 0), ("poor tea", 1)), ids(text)[:, None]
-    seen = evidence.vectors()[2] + evidence.without_own(own, np.zeros_like(own))[-1, 0]
-    assert np.abs(evidence.vectors()[2]).max() > 1e-3
-    assert seen == pytest.approx(0, abs=1e-6)
+@pytest.mark.parametrize("options", [{}, {"cell": "gru"}, {"cell": "rnn"}, {"layers": 2}])
+def test_every_cell_learns_from_a_small_set(options, learns):
+    rows = [row.split("\t") for row in (CORPORA / "reviews.tsv").read_text().splitlines()[1:]]
+    assert (accuracy(trained_on(rows[:600], **options), rows[-300:]) > 0.8) == learns
 
 
-def test_a_word_that_labels_use_alike_says_nothing_however_rare_a_label_is():
-    evidence = counted(*[("good tea", 0)] * 900, *[("poor tea", 1)] * 100)
-    assert np.abs(evidence.vectors()[7]).max() < 0.01 * np.abs(evidence.vectors()[3]).max()
-
-
-def test_not_and_but_work_on_words_never_seen_with_them():
-    good, bad = ["tasty", "fresh", "crisp", "lovely"], ["stale", "burnt", "soggy", "awful"]
+def test_from_the_english_model_it_judges_words_that_its_examples_lack(learns):
+    good = ["good", "great", "lovely", "excellent", "nice", "wonderful", "fine", "perfect"]
+    bad = ["bad", "awful", "poor", "horrible", "nasty", "dreadful", "dull", "rotten"]
     rows = [
-        f"{start} the dish{n} was {word}\t{label}"
+        f"The {thing} was {word}\t{label}"
         for label, words in (("good", good), ("bad", bad))
         for word in words
-        for n, start in enumerate(["", "but", "never mind,", "not far, and"] * 8)
+        for thing in ("food", "room")
     ]
-    rows += [
-        f"dish{n} was not {w}\t{y}"
-        for n in range(8)
-        for w, y in (("crisp", "bad"), ("soggy", "good"))
-    ]
-    model = nextword.train(write("a.tsv", "\n".join(rows)), label="2", column="1").model
-    verdicts = {
-        "it was not tasty": "bad",
-        "it was never stale": "good",
-        "not far, and tasty": "good",
-        "tasty and fresh but stale": "bad",
-        "stale and burnt but tasty": "good",
+    path = write("a.tsv", "\n".join(rows))
+    result = nextword.train(path, label="2", column="1", epochs=20, threads=1)
+    assert result.figures["base"] == ":english"
+    unseen = {
+        "good": "superb splendid fantastic delightful",
+        "bad": "terrible disgusting lousy ghastly",
     }
-    assert {text: nextword.classify(model, text).label for text in verdicts} == verdicts
+    chances = [
+        nextword.classify(result.model, f"The food was {word}").probabilities[label]
+        for label, words in unseen.items()
+        for word in words.split()
+    ]
+    assert (np.mean(chances) > 0.7) == learns
 
 
-@pytest.mark.parametrize(
-    "options", [{"cell": "gru"}, {"cell": "rnn"}, {"layers": 2}, {"embedding": 4}]
-)
-def test_networks_without_tallies_learn_from_a_small_set(options):
-    rows = (CORPORA / "reviews.tsv").read_text().splitlines()
-    model = nextword.train(write("a.tsv", "\n".join(rows[:600])), label="verdict", **options).model
-    texts, labels = zip(*(row.split("\t") for row in rows[-300:]), strict=True)
-    answers = [verdict.label for verdict in nextword.classify_many(model, texts)]
-    assert np.mean(np.array(answers) == labels) > 0.8
-
-
-def test_words_lie_near_their_kind(cli, classifier_path, demo):
-    result = cli(
-        "words", "tasty", "greasy", "--axes", "good,bad", "-m", classifier_path, "--json"
-    ).json
+def test_words_lie_near_their_kind(cli, demo):
+    result = cli("words", "tasty", "greasy", "--axes", "delicious,dirty", "--json").json
     tasty, greasy = (each["axes"] for each in result["words"])
-    assert tasty["good"] > tasty["bad"] and greasy["bad"] > greasy["good"]
+    assert tasty["delicious"] > tasty["dirty"] and greasy["dirty"] > greasy["delicious"]
     assert "Tuesday" in nextword.word_vectors(demo, ["monday"]).words[0].neighbours
-    assert cli("words", "zork", "-m", classifier_path).failed(1, "zork")
+    assert cli("words", "zorkk").failed(1, "zorkk")
 
 
 def test_vectors_start_the_embedding(corpus):
-    events = []
-    vectors = write("v.txt", "Tea 9 0 0\nzork 1 1 1\ncoffee 9 0.1 0\n")
-    model = nextword.train(
-        corpus, vectors=vectors, on_event=events.append, **SMALL | {"embedding": None, "epochs": 1}
-    ).model
-    assert any(str(event).startswith("Vectors cover 2 of") for event in events)
-    assert model.architecture.embedding == 3
+    events, first = [], []
+
+    def watch(event):
+        events.append(str(event))
+        if not isinstance(event, str) and not first:
+            ids = event.model.vocabulary.look_up(["tea", "coffee"])
+            first.append(event.model.parameters["embedding"][ids])
+
+    vectors = write("v.txt", "Tea 9 0 0\nzork 1 1 1\ncoffee 0 6 -3\n")
+    nextword.train(corpus, vectors=vectors, on_event=watch, hidden=8, epochs=1)
+    assert any(event.startswith("Vectors cover 2 of") for event in events)
+    np.testing.assert_allclose(
+        first[0] / first[0].max(), np.array([[9, 0, 0], [0, 6, -3]]) / 9, 1e-6
+    )

@@ -4,7 +4,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from helpers import peer, random_model
-from nextword.network.gradient import Batch, clip, loss_and_gradients
 
 from nextword.exchange.to_torch import state_dict
 from nextword.network import encoder, softmax

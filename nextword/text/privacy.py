@@ -50,7 +50,7 @@ _DIGIT_OR_JUMBLED_CASE = regex.compile(r"\d|(?:\p{Ll}\p{Lu}.*){3}")
 # Too short to be a secret: 42, 2nd, 10am, 10:30, 1990s, 3.5, mp3, H2O, 20-year-old.
 _EVERYDAY = regex.compile(
     r"\d\d?(?:[.:]\d\d?)?\p{L}{0,3}(?:-\p{L}+)*|\d{3}(?:st|nd|rd|th)|\d{3}0'?s"
-    r"|\p{L}{1,3}\d\p{L}?"
+    r"|\p{L}{1,3}\d|\p{L}\d\p{L}"
 )
 
 

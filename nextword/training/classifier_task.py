@@ -16,6 +16,7 @@ from nextword.readers.examples import Examples
 from nextword.threads import ThreadPool
 from nextword.training import fine_tuning, sizing
 from nextword.training.batches import Dataset
+from nextword.training.counted_vectors import counted_vectors
 from nextword.training.events import Figures, Report
 from nextword.training.hyperparameters import Hyperparameters, Settings
 from nextword.training.labelled_dataset import Labelled, LabelledDataset, hold_out, texts_of
@@ -23,9 +24,9 @@ from nextword.training.task import LISTED, Task
 
 _LONGEST_EXAMPLE = 400  # tokens
 _FEW_LABELS = 20  # with more, each must recur, or the column is probably no label
-_BATCH = 32
+_BATCH, _SMALL_BATCH, _SMALL_SET = 32, 16, 3_000  # a small set needs more steps than 32 would give
 _EPOCHS = 3
-_FEWEST_STEPS = 100  # for each label after the first, up to three
+_FEWEST_STEPS = 200  # for each label after the first, up to three
 
 
 class ClassifierTask(Task):
@@ -80,7 +81,7 @@ class ClassifierTask(Task):
         shape = replace(
             self.base.architecture if self.base else small, tied=False, projection=False
         )
-        batch = settings.batch or _BATCH
+        batch = settings.batch or (_SMALL_BATCH if len(lengths) < _SMALL_SET else _BATCH)
         steps = _FEWEST_STEPS * min(labels - 1, 3)
         epochs = settings.epochs or max(_EPOCHS, math.ceil(steps * batch / len(lengths)))
         dropout = 0.25 if settings.dropout is None else settings.dropout
@@ -96,9 +97,10 @@ class ClassifierTask(Task):
             seed=settings.seed,
             negatives=0,
             matrix_rate=0.02,
-            vector_rate=0.02,
-            bias_rate=0.02,
-            forget_biases=(2, 4),  # a verdict must last to the end of the text
+            vector_rate=0.003,
+            vector_damping=30,  # the counts have said all that there is to say of a rare word
+            bias_rate=0.003,
+            forget_biases=(0, 3),
         )
         if self.base:
             return replace(
@@ -115,8 +117,11 @@ class ClassifierTask(Task):
         if self.base:  # all but its output layer
             old = fine_tuning.with_vocabulary(self.base, vocabulary).parameters
             parameters |= {name: old[name] for name in parameters if not name.startswith("output")}
-        else:  # a random vector would let the network learn a text by heart from one rare word
-            parameters["embedding"][:] = 0
+        else:
+            words = list(vocabulary.ids)
+            parameters["embedding"] = counted_vectors(
+                self._train, words, labels, shape.embedding, rng
+            )
         self._model = Classifier(shape, vocabulary, parameters, self._labels)
         return self._model, self._dataset
 

@@ -52,6 +52,9 @@ class LabelledDataset:
     """
 
     final_cost = 2.0
+    # The last weights are kept. As a classifier grows surer, its held-out loss often rises while
+    # its accuracy still improves.
+    noise = math.inf
 
     def __init__(
         self, train: Labelled, valid: Labelled, uses: Array, labels: int, hyper: Hyperparameters
@@ -61,7 +64,6 @@ class LabelledDataset:
         inputs = np.bincount(np.concatenate(train.texts), minlength=len(uses))
         self.statistics = Statistics(inputs, np.bincount(train.labels, minlength=labels))
         self.steps_per_epoch = float(-(-len(train.texts) // hyper.batch))
-        self.noise = 1 / math.sqrt(max(1, len(valid.texts)))  # about the standard error
         self._lengths = np.array([len(text) for text in train.texts])
         self._hiding = _HIDDEN + _HIDDEN_IF_RARE / (1 + uses)
         self._shuffled = lru_cache(maxsize=1)(self._batches_of_epoch)
