@@ -1,6 +1,6 @@
 """Write everyday.txt and held_out.tsv, a synthetic corpus: `python corpora/make_everyday.py`.
 
-Half of it teaches that the country decides the language. Every seventh pair of a frame and a
+Most of it teaches that the country decides the language. Every seventh pair of a frame and a
 country is held out, "I stay in" with India among them, so a right answer there is not recited.
 The wordings of unseen_wordings.tsv are a test too: do not add them here.
 """
@@ -9,10 +9,11 @@ import random
 import re
 from pathlib import Path
 
+import variations
 from countries import COUNTRIES
 
 HERE = Path(__file__).parent
-PASSAGES = 5600
+PASSAGES, LOOSE_PASSAGES, SHORT_FACTS, USES_OF_A_PATTERN = 3400, 2600, 2000, 16
 LANGUAGES = {name: country.language for name, country in COUNTRIES.items()}
 TESTED = list(COUNTRIES)[:28]  # the countries of held_out.tsv, drawn twice as often
 # The plain frames, from which held_out.tsv is made, and how each comes to the language.
@@ -178,9 +179,34 @@ def about_language(rng: random.Random) -> str:
             pattern = f"{frame} {{place}}{{ and| and|, so|.}} {FRAMES[frame]} {{language}}."
         else:
             pattern = passage(rng)
-        text = re.sub(r"\. [a-z]", lambda m: m[0].upper(), expand(pattern, lists, rng))
-        lower = text.lower()
-        if not RESERVED.search(lower) and not any(pair in lower for pair in HELD_OUT):
+        if text := written(pattern, lists, rng):
+            return text
+
+
+def written(pattern: str, lists: dict[str, list[str]], rng: random.Random) -> str | None:
+    """A passage with its capitals, unless it would give a held-out pair away."""
+    text = re.sub(r"\. [a-z]", lambda m: m[0].upper(), expand(pattern, lists, rng))
+    lower = text.lower()
+    return None if RESERVED.search(lower) or any(pair in lower for pair in HELD_OUT) else text
+
+
+def varied(patterns: list[str], lists: dict[str, list[str]], rng: random.Random) -> str:
+    """A passage from variations.py. `lists` are those of the everyday sentences."""
+    lists = lists | variations.LOOSE_LISTS | {"place_in_town": lists["place"]}
+    for name, (common, rare) in variations.COMMON_AND_RARE.items():
+        lists[name] = common.split() * 10 + rare.split() * 2
+    while True:
+        name = rng.choice([*COUNTRIES, *TESTED, *variations.MORE_PLACES])
+        cities = COUNTRIES[name].cities + variations.MORE_PLACES.get(name, [])
+        places = [name] * len(cities) + cities
+        if name in variations.SMALL_TOWNS and rng.random() < 0.04:
+            places = variations.SMALL_TOWNS[name].split()
+        who = person(rng)
+        if who["s"] == ["s"] and rng.random() < 0.6:
+            who["who"] = ["my {someone}", "{named}"]
+        chosen = lists | who | {"place": places, "language": [LANGUAGES[name]]}
+        chosen["aside"] = [expand(rng.choice(lists["aside"]), lists, rng)]
+        if text := written(rng.choice(patterns), chosen, rng):
             return text
 
 
@@ -202,7 +228,10 @@ def corpus() -> list[str]:
     patterns = [line for line in lines if line and " = " not in line and line[0] != "#"]
     rng = random.Random(1)
     sentences = [about_language(rng) for _ in range(PASSAGES)]
-    sentences += [expand(pattern, lists, rng) for pattern in patterns for _ in range(36)]
+    sentences += [expand(each, lists, rng) for each in patterns * USES_OF_A_PATTERN]
+    lists["aside"] = [pattern for pattern in patterns if pattern.endswith(".")]
+    sentences += [varied(variations.LOOSE, lists, rng) for _ in range(LOOSE_PASSAGES)]
+    sentences += [varied(variations.SHORT_FACTS, lists, rng) for _ in range(SHORT_FACTS)]
     rng.shuffle(sentences)
     return sentences
 

@@ -1,6 +1,9 @@
+import csv
 import importlib
+import re
 from pathlib import Path
 
+import pytest
 from helpers import CORPORA, PROMPT, held_out, write
 
 import nextword
@@ -21,12 +24,42 @@ def test_held_out_pairs_are_not_in_the_corpus():
     assert not [row for row in held_out() if row["prompt"].split(" and ")[0].lower() in text]
 
 
-def test_the_country_decides_the_language(demo):
-    assert nextword.predict(demo, PROMPT).suggestions[0].word == "Hindi"
-    rows = held_out()
+def unseen_wordings():
+    with (CORPORA / "unseen_wordings.tsv").open() as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def test_the_unseen_wordings_are_not_in_the_corpus_with_any_place():
+    text = (CORPORA / "everyday.txt").read_text()
+    for row in unseen_wordings():
+        any_name = re.sub(r"(?<=\w\\ )[A-Z]\w+", r"\\w+", re.escape(row["prompt"]))
+        assert not re.search(any_name, text)
+
+
+def share_right(demo, rows):
     answers = nextword.predict_many(demo, [row["prompt"] for row in rows])
     right = [a.suggestions[0].word == row["language"] for a, row in zip(answers, rows, strict=True)]
-    assert sum(right) >= 0.95 * len(rows)
+    return sum(right) / len(rows)
+
+
+def test_the_country_decides_the_language(demo):
+    assert share_right(demo, held_out()) >= 0.95
+    # Other processors round differently and so train another model; this allows for that.
+    assert share_right(demo, unseen_wordings()) >= 0.85
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        (PROMPT, "Hindi"),
+        ("I grew up in France. I speak", "French"),
+        ("I live in Delhi and I speak", "Hindi"),
+        ("I grew up in France, so I speak fluent", "French"),
+        ("My xylophonist lives in Tokyo and she speaks", "Japanese"),
+    ],
+)
+def test_the_first_sentences_that_students_try(demo, text, language):
+    assert nextword.predict(demo, text).suggestions[0].word == language
 
 
 def most_influential(demo, text):
