@@ -89,9 +89,9 @@ def test_rtf(name):
         r"{\info{\author Ann}}{\header Top\par}\f0 A caf\'e9 {\b in}deed \u-10179?\u-8704?\par "
         r'{\listtext 1.\tab}See {\field{\*\fldinst{HYPERLINK "http://a.b"}}{\fldrslt the map}}'
         r"{\v hidden}{\deleted gone} under\-stood.\par {\pict " + "0f" * 400 + "}"
-        r"\trowd one\cell {\f1 \'e4\'e0}\cell\row}"
+        r"\trowd \bullet\tab m{\super 2}\cell {\f1 \'e4\'e0}\cell\row}"
     )
-    assert passages(name, text) == ["A café indeed 😀", "See the map understood.", "one", "да"]
+    assert passages(name, text) == ["A café indeed 😀", "See the map understood.", "m²", "да"]
 
 
 def test_latex():
@@ -108,7 +108,8 @@ def test_latex():
         \end{lstlisting}
 
         \begin{figure}[ht]\includegraphics[width=3cm]{a.png}\caption[s]{A view}\end{figure}
-        \begin{itemize}\item One \item \textbf{Two} \unknown{three}\end{itemize}
+        \begin{itemize}\def\a{\b{no}}\item 10\textsuperscript{6}
+        \item \textbf{Two} \unknown{three}\end{itemize}
         A stray } and an open $ spoil
 
         nothing else. \end{document} Notes to self"""
@@ -117,7 +118,7 @@ def test_latex():
         "A café is 5% naïve, or “so” they say. It goes on.",
         "A note.",
         "A view",
-        "One",
+        "10⁶",
         "Two three",
         "A stray and an open",
         "nothing else.",

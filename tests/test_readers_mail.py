@@ -190,5 +190,5 @@ def test_attachments_count_neither_to_the_limit_nor_to_memory(monkeypatch):
 
 
 def test_spaces_added_in_transport_do_not_split_a_word():
-    data = f"From: {ANN}\nContent-Transfer-Encoding: quoted-printable\n\nunder= \nstood \n"
+    data = f"From: {ANN}\nContent-Transfer-Encoding: quoted-printable \n\nunder= \nstood \n"
     assert list(read(write("a.eml", data), Reading())) == ["understood"]

@@ -9,25 +9,28 @@ from typing import Any
 
 from pylatexenc import latex2text, latexwalker, macrospec
 
+from nextword.readers.markup import RAISE, with_superscripts
 from nextword.readers.sources import split_lines
 
-_CODE = r"verbatim\*?|Verbatim|lstlisting|minted|alltt|comment|filecontents\*?"
+_CODE = r"verbatim\*?|Verbatim|lstlisting|minted|Highlighting|alltt|comment|filecontents\*?"
 _NOT_PROSE = (
     r"(?:equation|eqnarray|align|alignat|flalign|gather|multline|displaymath|math|dmath)\*?"
     r"|tikzpicture|picture|algorithmic|thebibliography|CCSXML"
 )
+_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*+\}"
 _UNPARSED = re.compile(  # in these, % and $ are only characters
     rf"\\begin\{{({_CODE})\}}(?s:.*?)(?:\\end\{{\1\}}|\Z)|\\(?:url|path|href)\{{[^{{}}]*\}}"
     r"|\\(?:verb\*?|lstinline)([^\w\s{\[])[^\n]*?\2|(?P<escaped>\\[\\%])|%.*(?:\n[ \t]*+(?!\n))?"
 )
 _DISPLAYED = re.compile(
     rf"(?<!\\)(?:\\begin\{{({_NOT_PROSE})\}}.*?(?:\\end\{{\1\}}|\Z)"
-    r"|\\iffalse\b.*?(?:\\fi\b|\Z))",
+    rf"|\\def\\[a-zA-Z@]+[#\d]*{_GROUP}|\\iffalse\b.*?(?:\\fi\b|\Z))",
     re.DOTALL,
 )
-_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*+\}"
 _BREAK = re.compile(
-    rf"\n[ \t]*\n|\\par\b|\\end\{{[^{{}}]*\}}|\\begin\{{[^{{}}]*\}}(?:\[[^\[\]]*\]|{_GROUP})*"
+    r"\n[ \t]*\n|\\par\b|\\end\{[^{}]*\}"
+    r"|\\begin\{(?:center|flushleft|flushright|quote|quotation|verse|abstract)\}"  # no arguments
+    rf"|\\begin\{{[^{{}}]*\}}(?:\[[^\[\]]*\]|{_GROUP})*"
 )
 
 # Macros by their arguments: * is an optional star, [ an optional argument and { a required one.
@@ -52,7 +55,7 @@ _LAST_ARGUMENT = {  # of these, only the last argument is text
     "*[{": f"{_HEADINGS} {_NOTES}",
     "{": "texttt textsf textmd textup mbox",
     "[{": "hyperref",
-    "[{{": "parbox scalebox rotatebox raisebox foreignlanguage",
+    "[{{": "parbox scalebox rotatebox raisebox foreignlanguage hypertarget hyperlink",
     "{{{": "multicolumn multirow resizebox",
 }
 _DROPPED_NAMES = set(" ".join(_DROPPED.values()).split())
@@ -70,7 +73,9 @@ class _Prose(latex2text.LatexNodes2Text):  # type: ignore[misc]
         if name in _DROPPED_NAMES or name in ("-", "/", "@"):
             return ""
         if name in ("item", "\\", "newline"):
-            return _END if name == "item" else " "
+            return _END
+        if name == "textsuperscript":
+            return RAISE
         if name in ("LaTeX", "TeX"):
             return str(name)
         if name not in _WRAPPERS or not node.nodeargd:
@@ -108,4 +113,6 @@ def read(text: str) -> list[str]:
 
 def _closed_up(passage: str) -> str:
     """Close the gap where a reference or a formula stood."""
-    return re.sub(r" ?\([ ,;]*\)| (?=[,.)])", "", " ".join(passage.split())).strip()
+    return re.sub(
+        r" ?\([ ,;]*\)| (?=[,.)])", "", " ".join(with_superscripts(passage).split())
+    ).strip()

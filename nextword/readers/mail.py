@@ -97,7 +97,8 @@ def _messages(
             kept += line
             headers_at, is_text = len(kept), True
         elif is_text:
-            if line.rstrip().endswith(b"="):  # RFC 2045 allows spaces after a soft line break
+            # Spaces may follow a header or a soft line break, but Python's parser minds them.
+            if headers_at is not None or line.rstrip().endswith(b"="):
                 line = line.rstrip() + b"\n"
             kept += line[1:] if is_mbox and _ESCAPED_FROM.match(line) else line
             check_size(len(kept))

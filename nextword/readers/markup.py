@@ -25,6 +25,7 @@ _MARK = re.compile(  # what note marks and page numbers are called, in epub:type
 )
 _NOTE_NUMBER = re.compile(r"[\[(]?(\d{1,4}([,–-] ?\d{1,4})*|[*†‡↩]+\ufe0e?)[\])]?")
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+RAISE = "\uffff"  # not a character, so no text has it
 _CODE_MARKS = re.compile(r"[{}=<>$#\\/|]|\w[(_.]\w|\(\)")
 
 
@@ -34,6 +35,12 @@ def raised(before: str, text: str) -> str:
         return text
     is_power = re.search(r"(\d|\)|\b[^\W\d]{1,2})$", before[-4:]) and text.lstrip("-−").isdigit()
     return text.translate(_SUPERSCRIPTS) if is_power else " " * text.endswith(" ")
+
+
+def with_superscripts(text: str) -> str:
+    """The same for a finished text, in which `RAISE` stands before each superscript."""
+    number = rf"{RAISE}([-−]?\d*)"
+    return re.sub(number, lambda m: raised(text[max(m.start() - 4, 0) : m.start()], m[1]), text)
 
 
 class Prose(HTMLParser):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element
 
-from nextword.readers.markup import raised
+from nextword.readers.markup import RAISE, raised, with_superscripts
 
 _CODE_STYLE = re.compile("Code|Preformatted")
 _DOCX_UNSEEN = {"del", "moveFrom", "rt", "pPr", "rPr", "sdtPr", "oMath"}
@@ -97,13 +97,15 @@ def read_rtf(text: str) -> list[str]:
         (r"\\fldinst", r"\\fldinst "),  # or a link's address would be added to its text
         (r"(?<!\\)\\(nest)?cell\b", r"\\par"),  # or cells would be joined by "|"
         (r"(?<!\\)\\line\b ?", " "),
+        (r"(?<!\\)\\super\b ?", RAISE),
         (r"\{\\listtext\b", r"{\\*\\listtext"),  # bullets and numbers
         (r"(?<!\\)\\(v|deleted)\b[^{}]*?(?=[{}]|\\(\1[0]|plain)|\Z)", ""),  # hidden or deleted
     ]:
         text = re.sub(pattern, replacement, text)
     # An emoji comes as its two halves in UTF-16.
     halves = rtf_to_text(text.strip()).encode("utf-16", "surrogatepass")  # type: ignore[no-untyped-call]
-    lines = halves.decode("utf-16", "ignore").splitlines()
+    whole = with_superscripts(halves.decode("utf-16", "ignore"))
+    lines = re.sub(r"(?m)^\s?(•|\d+\.)\s?\t", "", whole).splitlines()  # bullets that are text
     return [" ".join(line.split()) for line in lines if line.strip()]
 
 
