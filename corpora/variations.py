@@ -29,7 +29,8 @@ SMALL_TOWNS = {
     "France": "Nantes Dijon Rouen", "Germany": "Bremen Kassel", "Italy": "Parma Bari",
     "Japan": "Nara Sendai", "China": "Wuhan Harbin", "Russia": "Omsk Tomsk", "Egypt": "Aswan Luxor",
     "India": "Kanpur Bhopal", "Spain": "Toledo Burgos", "England": "Leeds Derby",
-    "Greece": "Patras", "Poland": "Lublin", "Turkey": "Bursa", "Sweden": "Uppsala", "Portugal": "Braga",
+    "Greece": "Patras", "Poland": "Lublin", "Turkey": "Bursa", "Sweden": "Uppsala",
+    "Portugal": "Braga",
     "Kenya": "Kisumu", "Holland": "Utrecht", "Korea": "Daegu", "Iran": "Shiraz", "Norway": "Bergen",
 }  # fmt: skip
 

@@ -30,21 +30,28 @@ def inspect(
     model: ModelPath = None,
     word: Annotated[str | None, Option(help="Explain this word, not the top suggestion.")] = None,
     layer: Annotated[int | None, Option(help="The layer to show. Default: the last.")] = None,
-    unit: Annotated[int | None, Option(help="Follow one unit along the text.")] = None,
+    unit: Annotated[
+        list[int] | None, Option(help="Follow this unit along the text. Repeatable.")
+    ] = None,
     step: Annotated[int | None, Option(help="Work out the equations at this token.")] = None,
     settings: Annotated[
         list[str] | None,
         Option(
             "--set",
-            help="What if: forget=0@5, or @5-7, or @5-. Repeatable.",
+            help="What if: forget=0@5, or @5-7, or @5-; cell=6,8,9@2. Repeatable.",
             metavar="GATE=VALUE@POSITION",
         ),
     ] = None,
+    backward: Annotated[
+        bool, Option("--backward", help="One step of learning: the loss and its gradient.")
+    ] = False,
     gradients: Annotated[bool, Option("--gradients", help="The gradient at each token.")] = False,
     heatmap: Annotated[
         str | None, Option(help="Map all units of forget, cell, ...", metavar="GATE")
     ] = None,
-    html: Annotated[Path | None, Option(help="Write a page to explore.", readable=False)] = None,
+    html: Annotated[
+        Path | None, Option(help="Write a page to keep or share.", readable=False)
+    ] = None,
     csv: Annotated[Path | None, Option(help="Write every value.", readable=False)] = None,
     force: Force = False,
     as_json: Json = False,
@@ -65,6 +72,7 @@ def inspect(
         step=step,
         settings=settings or (),
         gradients=gradients,
+        backward=backward,
     )
     if heatmap is not None:
         check_choice("heatmap", heatmap, result.cell.fields)

@@ -6,10 +6,11 @@ from rich.console import Group, RenderableType
 from nextword.analysis.explain.records import Inspection
 from nextword.completion.ranking import Suggestion
 from nextword.views import closeups
+from nextword.views.learning import learning
 from nextword.views.prediction import unknown_words
-from nextword.views.story import LEGENDS, headline, why
+from nextword.views.story import LEGENDS, headline, nats, subject, why
 from nextword.views.style import BOLD, DIM, Cell, Grid, bar, fit, line, number, percent, safe
-from nextword.views.worked import worked_step
+from nextword.views.worked import readout, worked_step
 
 _UNITS_SHOWN = 3
 
@@ -17,15 +18,21 @@ _UNITS_SHOWN = 3
 def inspection(result: Inspection, heatmap: str | None = None) -> RenderableType:
     """The close-ups that were asked for; with none, the overview."""
     asked = [
-        closeups.unit(result, result.unit) if result.unit else None,
+        *(closeups.unit(result, life) for life in result.followed if not result.backward),
         worked_step(result, result.step) if result.step else None,
+        readout(result, result.readout) if result.readout else None,
+        learning(result, result.backward) if result.backward else None,
         closeups.gradients(result, result.gradients) if result.gradients is not None else None,
         closeups.heatmap(result, heatmap) if heatmap else None,
     ]
     sections = [section for section in asked if section] or [_gates(result), _causes(result)]
     if result.suggestions_before is not None:
-        sections.append(_what_if(result, result.suggestions_before))
-    parts: list[RenderableType] = [line(headline(result), BOLD), *unknown_words(result.unknown)]
+        sections.insert(0, _what_if(result, result.suggestions_before))
+    parts: list[RenderableType] = [
+        line(headline(result), BOLD),
+        *map(line, subject(result) + (why(result) if result.guessing else [])),
+        *unknown_words(result.unknown),
+    ]
     for section in sections:
         parts += ["", section]
     return Group(*parts)
@@ -55,10 +62,10 @@ def _gates(result: Inspection) -> RenderableType:
 def _causes(result: Inspection) -> RenderableType:
     layer, influence = result.layers[result.layer - 1], result.influence.tolist()
     names = [*result.cell.sigmoids[:2], result.cell.memory]
-    strongest = max(1e-9, *map(abs, influence))
+    strongest, figures = max(0.01, *map(abs, influence)), nats(result)
     # The bars take what 80 columns leave; if that is too little, a unit gives way.
     words = min(12, max(cell_len(safe(token)) for token in result.tokens))
-    left = 80 - len(str(len(influence))) - words - 8
+    left = 80 - len(str(len(influence))) - words - 9
     each = sum(max(5, len(name)) + 1 for name in names) + 2 * (len(names) == 1)
     units = result.units[: min(_UNITS_SHOWN, (left - 6) // each)]
     room = min(24, left - len(units) * each)
@@ -67,11 +74,12 @@ def _causes(result: Inspection) -> RenderableType:
     rows: list[list[Cell]] = [["", "", "", "", *titles], ["", "", "nats", "", *names * len(units)]]
     for t, start in enumerate(closeups.starts(result)):
         values = [number(layer[k][t, u - 1], max(5, len(k))) for u in units for k in names]
-        rows.append([*start, f"{influence[t]:z5.1f}", bar(influence[t] / strongest, room), *values])
+        rows.append([*start, f"{figures[t]:>6}", bar(influence[t] / strongest, room), *values])
     return Group(
-        line("Each token's influence, and the units that matter most", DIM),
+        line(f'Each token\'s influence on "{result.word}", and the units that matter most', DIM),
         Grid("><><>", rows, headers=2),
-        line(" ".join(why(result))),
+        line("Influence is what ln p loses without the token: 0.7 nats would halve p.", DIM),
+        *([] if result.guessing else [line(" ".join(why(result)))]),
     )
 
 
@@ -84,8 +92,4 @@ def _what_if(result: Inspection, before: list[Suggestion]) -> RenderableType:
         ["before", "", "", "  after"],
         *([*cells(a), "  " + fit(b.word, 16), *cells(b)[1:]] for a, b in pairs),
     ]
-    change = f"{percent(result.probability_before or 0)} to {percent(result.probability)}"
-    return Group(
-        line(f'With {" and ".join(result.settings)}, "{result.word}" goes from {change}.', BOLD),
-        Grid("<><<><", rows),
-    )
+    return Grid("<><<><", rows)

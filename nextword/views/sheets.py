@@ -24,14 +24,15 @@ def as_text(token: str) -> str:
 def save_csv(result: Inspection, path: PathLike, *, force: bool = False) -> None:
     """Write a row for each token, layer and unit."""
     extra = {} if result.gradients is None else {"gradient": result.gradients}
-    names = [*result.cell.fields, *extra]
+    layers = result.with_gradients()
+    names = [*layers[0], *extra]
     lines = [_MARK.decode() + ",".join(names)]
     numbers = ",%d,%d" + ",%.7g" * len(names)
     for t, token in enumerate(result.tokens):
         start = io.StringIO()
         cells = [t + 1, as_text(token), f"{result.influence[t]:.7g}"]
         csv.writer(start, lineterminator="").writerow(cells)
-        for n, layer in enumerate(result.layers, 1):
+        for n, layer in enumerate(layers, 1):
             units = np.arange(len(result.contributions)) + 1
             columns: list[Any] = [
                 n,

@@ -1,13 +1,15 @@
 """Look inside one prediction: the gates, what caused it, and what if a gate were different."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from nextword.analysis.explain import causes, units
-from nextword.analysis.explain.edits import parse_edits
-from nextword.analysis.explain.records import Inspection
-from nextword.analysis.explain.worked import work_out
+from nextword.analysis.explain.edits import Settings, parse_edits
+from nextword.analysis.explain.learning import Example, backpropagate
+from nextword.analysis.explain.records import STEP_UNITS, Inspection
+from nextword.analysis.explain.worked import read_out, shown, work_out
 from nextword.completion.generate import generate
 from nextword.completion.predict import suggest
 from nextword.completion.ranking import Suggestion, largest
@@ -17,8 +19,11 @@ from nextword.models.model import Classifier, Model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
 from nextword.network.parameters import CELLS
-from nextword.text.tokenizer import END, END_NAME
+from nextword.text.tokenizer import END
 from nextword.text.writing import SENTENCE_ENDS
+from nextword.threads import ThreadPool
+
+_SURE, _LEAD = 0.3, 1.5  # a real answer has this probability, and this many times the next one's
 
 
 def inspect(
@@ -27,63 +32,82 @@ def inspect(
     *,
     word: str | None = None,
     layer: int | None = None,
-    unit: int | None = None,
+    unit: int | Sequence[int] | None = None,
     step: int | None = None,
     settings: Sequence[str] = (),
     gradients: bool = False,
+    backward: bool = False,
 ) -> Inspection:
     """Explain `word` (or else the top suggestion, or a classifier's label) after `text`.
 
-    `settings` are changes such as "forget=0@5", to `layer` and `unit` or else to all. Positions,
-    layers and units count from 1.
+    `settings` are changes such as "forget=0@5", to `layer` and `unit` or else to all. `backward`
+    adds the gradient of −ln p(word). Positions, layers and units count from 1.
     """
-    shape, parameters, cell = model.architecture, model.parameters, CELLS[model.architecture.cell]
+    shape, cell = model.architecture, CELLS[model.architecture.cell]
     tokens, ids = model.read(text)
-    _check(model, len(tokens), layer, unit, step)
-    if settings and gradients:
-        raise OptionError("--gradients describes the network as it is; use it without --set.")
-    shown = layer or shape.layers
-    edits = parse_edits(settings, cell, len(tokens), shown if unit else layer, unit)
+    chosen = [] if unit is None else list(dict.fromkeys(np.ravel(unit).tolist()))
+    _check(model, len(tokens), layer, chosen, step)
+    n = layer or shape.layers
+    if edits := parse_edits(settings, cell, len(tokens), n if chosen else layer, chosen):
+        edits.check(shape)
 
-    trace = encoder.forward(shape, parameters, ids[:, None])
-    before = softmax.probabilities(parameters, trace.features[-1, 0])
-    first = _choices(model, before, text)
-    target, name = _target(model, word, before, first)
-    if edits:
-        trace = encoder.forward(shape, parameters, ids[:, None], edits=edits)
-    after = softmax.probabilities(parameters, trace.features[-1, 0])
-    along = softmax.probabilities(parameters, trace.features[1:, 0])
+    with ThreadPool(1):  # these products are too small for BLAS's own threads
+        trace, before = _predict(model, ids, None)
+        first = _choices(model, before, text)
+        target, name = _target(model, word, before, first)
+        trace, after = _predict(model, ids, edits) if edits else (trace, before)
+        suggestions = _choices(model, after, text) if edits else first
 
-    influence, without = causes.leave_out(model, ids, trace, target, edits)
-    d_inputs, doubt = causes.gradients(model, trace, target, wide=gradients)
-    labels = [END_NAME if token == END else token for token in tokens]
-    layers = [{f: each.over_time(f)[1:, 0] for f in cell.fields} for each in trace.layers]
-    viewed = trace.layers[shown - 1]
-    parts = np.sum(viewed.hidden[1:] * d_inputs[shown], axis=(0, 1))
-    story = units.story(cell, viewed, parts, influence, without[shown - 1][cell.memory])
-    leading = units.leading(parts, story, unit)
+        shortened, without = causes.leave_out(model, ids, trace, edits)
+        features = np.concatenate([trace.features[1:, 0], shortened])
+        scores = (np.split(each, 2) for each in causes.score(model, features, target))
+        (along, left_out), (likeliest, _), (of_likeliest, _) = scores
+        influence = along[-1] - left_out
+
+        d_inputs, doubt = causes.gradients(model, trace, after, target, edits, wide=gradients)
+        pairs = zip(trace.layers, d_inputs[1:], strict=True)
+        parts = [np.sum(each.hidden[1:] * d_hidden, axis=(0, 1)) for each, d_hidden in pairs]
+        viewed, guessing, story = trace.layers[n - 1], _is_guess(suggestions), None
+        if not guessing:
+            story = units.story(cell, viewed, parts[n - 1], influence, without[n - 1][cell.memory])
+        leading = units.leading(parts[n - 1], story, chosen)
+
+        readout = read_out(model, trace, target) if backward or step == len(tokens) else None
+        learned = None
+        if backward and readout:
+            example = Example(model, ids, edits, trace, target)
+            learned = backpropagate(example, readout, n, step, chosen or leading[:STEP_UNITS])
+
     return Inspection(
         text=text,
-        tokens=labels,
+        tokens=list(map(shown, tokens)),
         unknown=model.unknown(tokens),
         cell=cell,
         is_classifier=isinstance(model, Classifier),
         word=name,
         probability=float(after[target]),
-        suggestions=_choices(model, after, text),
-        layers=layers,
+        suggestions=suggestions,
+        guessing=guessing,
+        layers=[{f: each.over_time(f)[1:, 0] for f in cell.fields} for each in trace.layers],
         start=[{f: each.steps[1][f][0] for f in cell.fields} for each in trace.layers],
         influence=influence,
-        expected=[_likeliest(model, row) for row in along],
-        running=along[:, target],
-        layer=shown,
-        contributions=parts,
+        expected=[
+            Suggestion(shown(model.outputs[i]), math.exp(log_p))
+            for i, log_p in zip(likeliest, of_likeliest, strict=True)
+        ],
+        running=np.exp(along),
+        parts=parts,
+        layer=n,
+        contributions=parts[n - 1],
         units=leading,
         story=story,
-        unit=units.follow(cell, viewed, unit) if unit else None,
+        followed=[units.follow(cell, viewed, each) for each in chosen],
         step=work_out(cell, viewed, step, leading) if step else None,
+        readout=readout,
+        backward=learned,
         gradients=doubt * np.linalg.norm(d_inputs[0][1:, 0], axis=1) if gradients else None,
         settings=list(settings),
+        edits=edits,
         probability_before=float(before[target]) if edits else None,
         suggestions_before=first if edits else None,
     )
@@ -102,7 +126,7 @@ def own_sentence(model: Model) -> str:
 
 
 def _check(
-    model: Model, length: int, layer: int | None, unit: int | None, step: int | None
+    model: Model, length: int, layer: int | None, chosen: list[int], step: int | None
 ) -> None:
     if not length:
         raise InputError("There is nothing to inspect in an empty text. Give a few words.")
@@ -111,8 +135,14 @@ def _check(
             f"The text has {length:,} tokens; the limit is {LIMITS.inspect_tokens}. Shorten it."
         )
     check_range("layer", layer, 1, model.architecture.layers)
-    check_range("unit", unit, 1, model.architecture.hidden)
+    for unit in chosen:
+        check_range("unit", unit, 1, model.architecture.hidden)
     check_range("step", step, 1, length)
+
+
+def _predict(model: Model, ids: Array, edits: Settings | None) -> tuple[encoder.Trace, Array]:
+    trace = encoder.forward(model.architecture, model.parameters, ids[:, None], edits=edits)
+    return trace, softmax.probabilities(model.parameters, trace.features[-1, 0])
 
 
 def _choices(model: Model, probabilities: Array, text: str) -> list[Suggestion]:
@@ -122,9 +152,9 @@ def _choices(model: Model, probabilities: Array, text: str) -> list[Suggestion]:
     return suggest(model, probabilities, TOP, text)
 
 
-def _likeliest(model: Model, probabilities: Array) -> Suggestion:
-    best = model.outputs[probabilities.argmax()]
-    return Suggestion(END_NAME if best == END else best, float(probabilities.max()))
+def _is_guess(choices: list[Suggestion]) -> bool:
+    best, second, *_ = [*(each.probability for each in choices), 0, 0]
+    return best < max(_SURE, _LEAD * second)
 
 
 def _target(

@@ -4,17 +4,20 @@ from functools import partial
 
 import numpy as np
 
+from nextword.analysis.explain.edits import Settings
 from nextword.models.model import Model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
 from nextword.network.cell import Edit
 from nextword.network.parameters import output_table
 
+_ROWS = 64  # scored at once; each holds a number for every word
+
 
 def leave_out(
-    model: Model, ids: Array, trace: encoder.Trace, target: int, edits: encoder.Edits | None
+    model: Model, ids: Array, trace: encoder.Trace, edits: encoder.Edits | None
 ) -> tuple[Array, encoder.State]:
-    """Leave out each token in turn: the fall in log p(target) in nats, and the last state.
+    """Leave out each token in turn: the last features (T, width), and the last state.
 
     All the shortened texts are rows of one batch. A row is the same as the whole text up to its
     gap, so it joins the batch only there, with the state that the whole text had before. From
@@ -32,17 +35,32 @@ def leave_out(
             {name: np.concatenate([values, whole.steps[t][name]]) for name, values in layer.items()}
             for layer, whole in zip(state, trace.layers, strict=True)
         ]
-    features = np.concatenate([features, trace.features[-2], trace.features[-1]])
-    log_p = softmax.log_probabilities(parameters, features)[:, target]
-    return log_p[-1] - log_p[:-1], state
+    return np.concatenate([features, trace.features[-2]]), state
 
 
 def _at(edits: encoder.Edits, t: int, layer: int, _step: int) -> Edit:
     return edits(layer, t)
 
 
+def score(model: Model, features: Array, target: int) -> tuple[Array, Array, Array]:
+    """For each row of `features`: ln p(target), the likeliest output, and ln p of that."""
+    found = []
+    for first in range(0, len(features), _ROWS):
+        log_p = softmax.log_probabilities(model.parameters, features[first : first + _ROWS])
+        best = log_p.argmax(axis=1)
+        found.append((log_p[:, target].copy(), best, log_p[np.arange(len(best)), best]))
+    of_target, likeliest, of_likeliest = map(np.concatenate, zip(*found, strict=True))
+    return of_target, likeliest, of_likeliest
+
+
 def gradients(
-    model: Model, trace: encoder.Trace, target: int, *, wide: bool
+    model: Model,
+    trace: encoder.Trace,
+    probabilities: Array,
+    target: int,
+    edits: Settings | None,
+    *,
+    wide: bool,
 ) -> tuple[list[Array], float]:
     """The gradient of the target's log odds at each word vector, then at each layer's output.
 
@@ -50,9 +68,11 @@ def gradients(
     the other. `wide` uses float64, which is slower but can hold a gradient that has vanished.
     """
     table = model.parameters[output_table(model.parameters)]
-    others = np.exp(softmax.log_probabilities(model.parameters, trace.features[-1, 0]), dtype=float)
+    others = probabilities.astype(float)
     others[target] = 0
     doubt = max(float(others.sum()), 1e-300)
     d_features = np.zeros(trace.features.shape, float if wide else table.dtype)
     d_features[-1, 0] = table[target] - (others / doubt).astype(table.dtype) @ table
-    return encoder.backward(model.architecture, model.parameters, trace, d_features)[0], doubt
+    stops = (lambda layer, step: partial(edits.stop, layer, step)) if edits else None
+    d_inputs, _ = encoder.backward(model.architecture, model.parameters, trace, d_features, stops)
+    return d_inputs, doubt

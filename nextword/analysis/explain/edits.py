@@ -11,6 +11,7 @@ from functools import partial
 
 import numpy as np
 
+from nextword.config import Architecture
 from nextword.errors import OptionError
 from nextword.network.arrays import Array
 from nextword.network.cell import Cell, Edit
@@ -55,6 +56,21 @@ class Settings:
 
     def at(self, layer: int, step: int) -> Iterator[Setting]:
         return (s for s in self.each if step in s.positions and s.layer in (None, layer))
+
+    def stop(self, layer: int, step: int, /, **gradients: Array) -> None:
+        """A value that is held depends on nothing before it, so no gradient passes through it."""
+        for setting in self.at(layer, step):
+            if (gradient := gradients.get(setting.gate)) is not None:
+                gradient[:, setting.columns(gradient.shape[1])] = 0
+
+    def check(self, shape: Architecture) -> None:
+        """Refuse a setting for a layer or a unit that the network lacks."""
+        for setting in self.each:
+            setting.columns(shape.hidden)
+            if setting.layer is not None and not 1 <= setting.layer <= shape.layers:
+                raise OptionError(
+                    f"--set {setting.text}: layers run from 1 to {shape.layers} in this model."
+                )
 
     def _edit(self, layer: int, step: int, /, **gates: Array) -> None:
         for setting in self.at(layer, step):

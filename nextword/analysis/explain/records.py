@@ -1,14 +1,18 @@
 """What `inspect` finds. Arrays have a row for each of the text's T tokens."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
+from nextword.analysis.explain.edits import Settings
 from nextword.completion.ranking import Suggestion
 from nextword.network.arrays import Array
 from nextword.network.cell import Cell
 from nextword.record import Record
 
 NOTABLE = 0.05  # nats; a smaller effect is not worth a sentence
+STEP_UNITS = 4  # that a worked step shows
+ByName = dict[str, Array]
+_INNER = {"inner": True}  # marks a field that JSON leaves out, or gives token by token
 
 
 @dataclass(frozen=True)
@@ -39,11 +43,65 @@ class WorkedStep:
     position: int
     units: list[int]  # those worth showing
     x: Array
-    previous: dict[str, Array]  # the state before
-    weights: dict[str, Array]  # by gate: (H + E, H), for [h, x]
-    biases: dict[str, Array]
-    sums: dict[str, Array]  # by gate: what goes into its σ or tanh
-    values: dict[str, Array]  # by the names of the cell's equations
+    previous: ByName  # the state before
+    weights: ByName  # by gate: (H + E, H), for [h, x]
+    biases: ByName
+    sums: ByName  # by gate: what goes into its σ or tanh
+    values: ByName  # by the names of the cell's equations
+
+
+@dataclass(frozen=True, eq=False)
+class Readout:
+    """From the last h to the K likeliest outputs, with the one that is explained among them."""
+
+    hidden: Array  # (H,)
+    projection: Array | None = field(repr=False, metadata=_INNER)  # (width, H)
+    features: Array  # (width,) projection · hidden
+    ids: Array  # (K,)
+    words: list[str]
+    target: int  # which of the K is explained
+    vectors: Array  # (K, width)
+    biases: Array  # (K,)
+    logits: Array  # (K,) vectors · features + biases
+    log_total: float  # ln Σ exp(logit), over all outputs
+    probabilities: Array  # (K,)
+
+
+@dataclass(frozen=True, eq=False)
+class WeightUpdate:
+    """One step of plain gradient descent on one weight: the one from x[`source`] to a gate."""
+
+    gate: str
+    unit: int
+    source: int
+    inputs: Array  # (1 + T,) what it multiplied at each step, from the start mark on
+    d_sums: Array  # (1 + T,) the gradient of the sum that it went into
+    gradient: float
+    rate: float
+    before: float
+    after: float
+    loss_after: float
+
+
+@dataclass(frozen=True, eq=False)
+class StepBack:
+    """What one step of the backward pass hands on. Each array is (H,)."""
+
+    d_sums: ByName  # by gate: the gradient of what goes into its σ or tanh
+    from_next: Array  # the gradient that the next step's memory hands straight back to this one's
+    to_previous: Array  # and what this one hands back in the same way
+    update: WeightUpdate
+
+
+@dataclass(frozen=True, eq=False)
+class Backward:
+    """The gradient of the loss, −ln p(word)."""
+
+    loss: float
+    d_logits: Array  # (K,) p − onehot, for the readout's outputs
+    d_features: Array  # (width,)
+    layers: list[ByName] = field(repr=False, metadata=_INNER)  # (T, H) by the cell's fields
+    step: StepBack | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,28 +109,41 @@ class Inspection(Record):
     text: str
     tokens: list[str]
     unknown: list[str]
-    cell: Cell = field(repr=False)
-    is_classifier: bool
+    cell: Cell = field(repr=False, metadata=_INNER)
+    is_classifier: bool = field(repr=False, metadata=_INNER)
     word: str  # the word, or label, that is explained
     probability: float
     suggestions: list[Suggestion]
-    layers: list[dict[str, Array]] = field(repr=False)  # (T, H) for each of the cell's fields
-    start: list[dict[str, Array]] = field(repr=False)  # the same, (H,), for the start mark
-    influence: Array  # (T,) the fall in log probability without each token, in nats
-    expected: list[Suggestion]  # the likeliest next token, or label, after each token
-    running: Array  # (T,) the probability of `word` after each token
+    guessing: bool  # no suggestion is clearly ahead
+    layers: list[ByName] = field(repr=False, metadata=_INNER)  # (T, H) by the cell's fields
+    start: list[ByName] = field(repr=False, metadata=_INNER)  # (H,) at the start mark
+    influence: Array = field(metadata=_INNER)  # (T,) the fall in ln p without each token
+    expected: list[Suggestion] = field(metadata=_INNER)  # the likeliest output after each token
+    running: Array = field(metadata=_INNER)  # (T,) the probability of `word` after each token
+    parts: list[Array] = field(repr=False, metadata=_INNER)  # (H,) by layer: of the log odds
     layer: int  # the one that the fields below describe
-    contributions: Array = field(repr=False)  # (H,) each unit's part in the word's log odds
-    units: list[int]  # those that matter most
+    contributions: Array = field(repr=False)  # its `parts`
+    units: list[int]  # those that were asked for, then those that matter most
     story: Story | None
-    unit: UnitLife | None
+    followed: list[UnitLife]  # the units that were asked for
     step: WorkedStep | None
-    gradients: Array | None  # (T,) the length of ∂ log p(word) / ∂ each token's vector
+    readout: Readout | None
+    backward: Backward | None
+    gradients: Array | None = field(metadata=_INNER)  # (T,) |∂ ln p / ∂ each token's vector|
     settings: list[str]
+    edits: Settings | None = field(repr=False, metadata=_INNER)
     probability_before: float | None
     suggestions_before: list[Suggestion] | None
 
+    def with_gradients(self) -> list[ByName]:
+        """`layers`; after a backward pass, with d_forget and so on beside the values."""
+        if not self.backward:
+            return self.layers
+        pairs = zip(self.layers, self.backward.layers, strict=True)
+        return [values | {f"d_{name}": d[name] for name in values} for values, d in pairs]
+
     def to_dict(self) -> dict[str, Any]:
+        layers = self.with_gradients()
         tokens = [
             {
                 "token": token,
@@ -80,31 +151,20 @@ class Inspection(Record):
                 "expected": self.expected[t],
                 "probability": self.running[t],
                 **({} if self.gradients is None else {"gradient": self.gradients[t]}),
-                "layers": [{k: v[t] for k, v in layer.items()} for layer in self.layers],
+                "layers": [{k: v[t] for k, v in layer.items()} for layer in layers],
             }
             for t, token in enumerate(self.tokens)
         ]
-        inside = {
-            "cell",
-            "is_classifier",
-            "layers",
-            "start",
-            "influence",
-            "expected",
-            "running",
-            "gradients",
-        }
-        rest = {k: v for k, v in vars(self).items() if k not in inside and v is not None}
-        result: dict[str, Any] = _plain(rest | {"tokens": tokens})
-        return result
+        rest = {name: value for name, value in _plain(self).items() if value is not None}
+        return rest | {"tokens": _plain(tokens)}
 
 
 def _plain(value: Any) -> Any:
     """`value` in JSON's own types."""
     if hasattr(value, "tolist"):
         return value.tolist()
-    if hasattr(value, "__dataclass_fields__"):
-        return _plain(vars(value))
+    if is_dataclass(value):
+        return {f.name: _plain(getattr(value, f.name)) for f in fields(value) if not f.metadata}
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, list) else value

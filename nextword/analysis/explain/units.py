@@ -53,10 +53,15 @@ def story(
     )
 
 
-def leading(parts: Array, told: Story | None, chosen: int | None) -> list[int]:
-    """The units to show: the chosen one, the story's, then those that add most."""
-    order = [chosen, told.unit if told else None, *(largest(parts, _LEADING) + 1).tolist()]
-    return list(dict.fromkeys(unit for unit in order if unit))[:_LEADING]
+def ranked(parts: Array) -> list[int]:
+    """The few units that add most, from the first down."""
+    return [int(index) + 1 for index in largest(parts, _LEADING)]
+
+
+def leading(parts: Array, told: Story | None, chosen: list[int]) -> list[int]:
+    """The units to show: the chosen ones, the story's, then those that add most."""
+    order = [*chosen, *([told.unit] if told else []), *ranked(parts)]
+    return list(dict.fromkeys(order))[:_LEADING]
 
 
 def follow(cell: Cell, trace: LayerTrace, unit: int) -> UnitLife:

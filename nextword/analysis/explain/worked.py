@@ -2,9 +2,25 @@
 
 import numpy as np
 
-from nextword.analysis.explain.records import WorkedStep
+from nextword.analysis.explain.records import ByName, Readout, WorkedStep
+from nextword.completion.ranking import largest
+from nextword.config import TOP
+from nextword.models.model import Model
+from nextword.network import encoder, softmax
 from nextword.network.cell import Cell
 from nextword.network.layer import LayerTrace
+from nextword.network.parameters import output_table
+from nextword.text.tokenizer import END, END_NAME
+
+
+def terms(cell: Cell, now: ByName, previous: ByName) -> ByName:
+    """The values of `now`, with the two terms that add up to the new memory."""
+    keeps, written = cell.shares(now)
+    return now | {"kept": keeps * previous[cell.memory], "written": written}
+
+
+def shown(token: str) -> str:
+    return END_NAME if token == END else token
 
 
 def work_out(cell: Cell, trace: LayerTrace, position: int, units: list[int]) -> WorkedStep:
@@ -22,10 +38,9 @@ def work_out(cell: Cell, trace: LayerTrace, position: int, units: list[int]) -> 
         for gate, bias in zip(cell.gates, weights["recurrent_bias"], strict=True):
             biases |= {gate: biases[gate] + bias} if gate in cell.sigmoids else {"recalled": bias}
 
-    keeps, written = cell.shares(now)
-    values = now | {"kept": keeps * previous[cell.memory], "written": written}
+    values = terms(cell, now, previous)
     stacked = np.concatenate([weights["recurrent"], weights["input"]], axis=1)
-    every_unit = len(units) == len(written)
+    every_unit = len(units) == len(now["hidden"])
     return WorkedStep(
         position=position,
         units=sorted(units) if every_unit else units,
@@ -35,4 +50,25 @@ def work_out(cell: Cell, trace: LayerTrace, position: int, units: list[int]) -> 
         biases=biases,
         sums=dict(zip(cell.gates, from_input + from_hidden, strict=True)),
         values={name: values[name] for name in cell.equations},
+    )
+
+
+def read_out(model: Model, trace: encoder.Trace, target: int) -> Readout:
+    """The output layer after the last token."""
+    parameters, features = model.parameters, trace.features[-1, 0]
+    logits = softmax.logits(parameters, features)
+    log_p = softmax.log_probabilities(parameters, features)
+    ids = list(dict.fromkeys([*largest(logits, TOP).tolist(), target]))
+    return Readout(
+        hidden=trace.top[-1, 0],
+        projection=parameters.get("projection"),
+        features=features,
+        ids=np.array(ids),
+        words=[shown(model.outputs[i]) for i in ids],
+        target=ids.index(target),
+        vectors=parameters[output_table(parameters)][ids],
+        biases=parameters["output_bias"][ids],
+        logits=logits[ids],
+        log_total=float(logits[ids[0]] - log_p[ids[0]]),
+        probabilities=np.exp(log_p[ids]),
     )
