@@ -19,9 +19,13 @@ from nextword.record import Record
 
 if TYPE_CHECKING:
     from nextword.analysis.classify import classify, classify_many
-    from nextword.analysis.evaluate import evaluate, surprisal
+    from nextword.analysis.evaluate import evaluate
     from nextword.analysis.explain import inspect
     from nextword.analysis.info import describe
+    from nextword.analysis.pairs import evaluate_pairs
+    from nextword.analysis.surprisal import surprisal
+    from nextword.analysis.unit_ablation import ablate_units
+    from nextword.analysis.unit_search import find_units
     from nextword.analysis.words import word_vectors
     from nextword.completion.autocomplete import Autocomplete
     from nextword.completion.generate import generate, predict_phrases
@@ -49,11 +53,14 @@ __all__ = [
     "OutputError",
     "TrainingError",
     "TrainingInterruptedError",
+    "ablate_units",
     "classify",
     "classify_many",
     "describe",
     "evaluate",
+    "evaluate_pairs",
     "export",
+    "find_units",
     "generate",
     "import_torch",
     "inspect",
@@ -79,7 +86,11 @@ _HOMES = {
     "models.store": ["load", "save"],
     "completion.autocomplete": ["Autocomplete"],
     "analysis.classify": ["classify", "classify_many"],
-    "analysis.evaluate": ["evaluate", "surprisal"],
+    "analysis.evaluate": ["evaluate"],
+    "analysis.pairs": ["evaluate_pairs"],
+    "analysis.surprisal": ["surprisal"],
+    "analysis.unit_ablation": ["ablate_units"],
+    "analysis.unit_search": ["find_units"],
     "analysis.explain": ["inspect"],
     "completion.generate": ["generate", "predict_phrases"],
     "analysis.info": ["describe"],

@@ -1,27 +1,24 @@
-"""Measure a model on a file: as a whole, or word by word."""
+"""Measure a model on a file as a whole."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
-from nextword.analysis.classify import classify_many
+from nextword.analysis.arguments import Notify, Units, check_call, edits_of, quiet
+from nextword.analysis.classify import Accuracy, accuracy
+from nextword.analysis.scoring import Tokens, read_corpus, score, tokenize
+from nextword.analysis.surprisal import WordScore as WordScore
 from nextword.completion.keystrokes import keystroke_savings
-from nextword.config import LIMITS
-from nextword.errors import InputError, OptionError
-from nextword.models.model import Classifier, Labels, Model, language_model
-from nextword.network.arrays import Array
-from nextword.network.fast.scorer import Scores
-from nextword.network.sequences import score_next
+from nextword.errors import OptionError
+from nextword.models.model import Classifier, Model, language_model
+from nextword.network.encoder import Edits
 from nextword.network.softmax import LOG2_E
-from nextword.readers import Corpus, Reading, read, tables
-from nextword.readers.examples import Examples, read_examples
+from nextword.readers import Reading
 from nextword.readers.sources import Sources
 from nextword.record import Record
-from nextword.text.tokenizer import END, END_NAME
-from nextword.text.vocabulary import END_ID, UNKNOWN_ID
+from nextword.text.tokenizer import END
 from nextword.threads import ThreadPool
 
 
@@ -30,32 +27,18 @@ class Evaluation(Record):
     tokens: int
     unknown_rate: float
     perplexity: float
+    perplexity_without_spelling: float  # with every unknown word as one and the same token
+    bits_per_character: float
     top1: float
     top3: float
     top5: float
     keystroke_savings: float | None = None
+    exact_keystroke_savings: float | None = None
+    before: "Evaluation | None" = None  # without the settings, if there were any
 
-    def to_dict(self) -> dict[str, float]:
-        return {name: value for name, value in vars(self).items() if value is not None}
-
-
-@dataclass(frozen=True, eq=False)
-class Accuracy(Record):
-    examples: int
-    accuracy: float
-    majority_baseline: float  # the accuracy of always giving the file's commonest label
-    confusion: dict[str, dict[str, int]]  # by true label, then by the model's
-    left_out: int  # rows without a label or without text
-
-
-class WordScore(NamedTuple):
-    line: int
-    position: int
-    token: str
-    surprisal: float  # bits
-    entropy: float  # bits, of the prediction that the token met
-    rank: int
-    unknown: bool
+    def to_dict(self) -> dict[str, Any]:
+        figures = vars(self) | {"before": self.before and self.before.to_dict()}
+        return {name: value for name, value in figures.items() if value is not None}
 
 
 def evaluate(
@@ -64,103 +47,61 @@ def evaluate(
     *,
     reset: bool = False,
     typing: bool = False,
+    settings: str | Sequence[str] = (),
+    layer: int | None = None,
+    unit: Units = None,
     column: str | None = None,
     label: str | None = None,
+    author: str | None = None,
     encoding: str | None = None,
-    on_event: Callable[[str], None] = lambda notice: None,
+    on_event: Notify = quiet,
 ) -> Evaluation | Accuracy:
     """Exact perplexity and top-k accuracy; for a classifier, its accuracy.
 
-    The text is one stream, unless `reset` empties the memory at each line.
+    The text is one stream, unless `reset` empties the memory at each line. `settings` such as
+    "hidden=0" hold gates of `layer` and `unit`, or of all; `.before` is the result without them.
     """
+    check_call(model, sources, column=column, label=label, author=author, encoding=encoding)
+    reading = Reading(encoding, column, keep_lines=reset, author=author)
     if isinstance(model, Classifier) and not typing:
-        # Where the label is in another place, so is the text.
-        column = column or (None if label else model.labels.text_column)
-        examples = read_examples(sources, label or model.labels.label_column, column, encoding)
-        for reason in examples.corpus.skipped:
-            on_event(reason)
-        return _accuracy(model, model.labels, examples)
+        edits = edits_of(model, settings, layer, unit)
+        return accuracy(model, sources, label, reading, edits, on_event)
+
+    language_model(model)
+    edits = edits_of(model, settings, layer, unit, reset)
     if label is not None:
         raise OptionError("--label is for a classifier, and this is a next-word model.")
-    corpus, ids, scores = _score(
-        model, sources, Reading(encoding, column, keep_lines=reset), on_event, by_word=False
-    )
-    savings = None
+    if typing and edits:
+        raise OptionError("Give --typing or --set, not both.")
+    corpus = read_corpus(model, sources, reading, on_event)
+    tokens, characters = tokenize(model.vocabulary, corpus), sum(len(p + END) for p in corpus)
+    result = _figures(model, tokens, characters, reset, None)
+    if edits:
+        return replace(_figures(model, tokens, characters, reset, edits), before=result)
     if typing:
         with ThreadPool(1):
-            savings = keystroke_savings(model, END.join(corpus))
-    top1, top3, top5 = (float(np.mean(scores.rank <= k)) for k in (1, 3, 5))
-    unknown, perplexity = float(np.mean(ids == UNKNOWN_ID)), float(np.exp(scores.loss.mean()))
-    return Evaluation(len(ids), unknown, perplexity, top1, top3, top5, savings)
+            plain, exact = keystroke_savings(model, END.join(corpus))
+        return replace(result, keystroke_savings=plain, exact_keystroke_savings=exact)
+    return result
 
 
-def surprisal(
-    model: Model,
-    sources: Sources,
-    *,
-    reset: bool = True,
-    column: str | None = None,
-    encoding: str | None = None,
-    on_event: Callable[[str], None] = lambda notice: None,
-) -> Iterator[WordScore]:
-    """A row for every token as it was written, line ends included."""
-    corpus, ids, scores = _score(
-        model, sources, Reading(encoding, column, keep_lines=reset), on_event, by_word=True
+def _figures(
+    model: Model, tokens: Tokens, characters: int, reset: bool, edits: Edits | None
+) -> Evaluation:
+    loss, rank, _ = score(model, tokens, edits, reset=reset, rank=True)
+    top1, top3, top5 = (float(np.mean((rank >= 1) & (rank <= k))) for k in (1, 3, 5))
+    return Evaluation(
+        tokens=len(loss),
+        unknown_rate=float(tokens.unknown.mean()),
+        perplexity=_perplexity(loss.mean()),
+        perplexity_without_spelling=_perplexity(loss.mean() - tokens.spelling.mean()),
+        bits_per_character=float(loss.sum() * LOG2_E / characters),
+        top1=top1,
+        top3=top3,
+        top5=top5,
     )
-    places = (
-        (line, position, token)
-        for line, passage in corpus.numbered()
-        for position, token in enumerate(
-            [*model.vocabulary.tokenizer.as_written(passage), END_NAME], 1
-        )
-    )
-    columns = (scores.loss * LOG2_E, scores.entropy * LOG2_E, scores.rank, ids == UNKNOWN_ID)
-    values = zip(*(column.tolist() for column in columns), strict=True)
-    return (WordScore(*place, *row) for place, row in zip(places, values, strict=True))
 
 
-def _score(
-    model: Model,
-    sources: Sources,
-    reading: Reading,
-    on_event: Callable[[str], None],
-    *,
-    by_word: bool,
-) -> tuple[Corpus, Array, Scores]:
-    language_model(model)
-    vocabulary, reset = model.vocabulary, reading.keep_lines
-    corpus = read(sources, replace(reading, verbatim=vocabulary.tokenizer.verbatim))
-    for reason in corpus.skipped:
-        on_event(reason)
-    if by_word:  # from the same engine as the rows' tokens, so that the two cannot slip
-        ids = vocabulary.look_up(
-            t for line in corpus for t in [*vocabulary.tokenizer.split(line), END]
-        )
-    else:
-        ids = vocabulary.encode(corpus)
-    if np.all(ids == END_ID):
-        raise InputError(f"{corpus.documents[0].name} has no text to score.")
-    sequences = np.split(ids, np.flatnonzero(ids == END_ID)[:-1] + 1) if reset else [ids]
-    with ThreadPool() as workers:
-        network = (model.architecture, model.parameters)
-        return (
-            corpus,
-            ids,
-            score_next(*network, sequences, END_ID, workers, rank=True, entropy=by_word),
-        )
-
-
-def _accuracy(model: Model, labels: Labels, examples: Examples) -> Accuracy:
-    known = {tables.key(name): name for name in labels.names}
-    truths = [known.get(tables.key(name), name) for name in examples.labels]
-    if not set(truths) & set(labels.names):
-        raise InputError(
-            f"None of the file's labels (such as {truths[0]!r}) is one of the model's: "
-            f"{', '.join(labels.names[:10])}. Name the right column with --label."
-        )
-    texts = (text[-LIMITS.prompt_characters :] for text in examples.corpus)
-    answers = (verdict.label for verdict in classify_many(model, texts))
-    pairs, total = Counter(zip(truths, answers, strict=True)), len(truths)
-    confusion = {t: {a: pairs[t, a] for a in labels.names} for t in sorted(set(truths))}
-    right, commonest = sum(pairs[n, n] for n in labels.names), max(Counter(truths).values())
-    return Accuracy(total, right / total, commonest / total, confusion, examples.left_out)
+def _perplexity(mean_loss: float) -> float:
+    """A text of huge unknown words could go past the largest float, and JSON has no infinity."""
+    return float(np.exp(min(mean_loss, 709)))

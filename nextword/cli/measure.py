@@ -1,36 +1,50 @@
 """Commands that measure a model, or use a classifier."""
 
 import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import nextword
 from nextword.cli.common import (
+    Author,
     Column,
     Commands,
     Encoding,
+    Force,
     Json,
     ModelPath,
     input_lines,
     notice,
     open_model,
-    print_json,
     show,
     show_each,
     text_of,
 )
-from nextword.config import NEIGHBOURS
+from nextword.config import NEIGHBOURS, TOP
 from nextword.errors import OptionError
 
 if TYPE_CHECKING:
-    pass
+    from nextword.analysis.classify import Verdict
+
+Files = Annotated[list[str], Argument(help="Files, folders, or - for standard input.")]
+Good = Annotated[str | None, Option(help="With --pairs: the column of good sentences.")]
+Bad = Annotated[str | None, Option(help="With --pairs: the column of bad sentences.")]
 
 
 def eval_(
-    file: Annotated[list[str], Argument(help="Files, folders, or - for standard input.")],
+    file: Files,
     model: ModelPath = None,
     words: Annotated[bool, Option("--words", help="Print each token's surprisal, as TSV.")] = False,
+    spaces: Annotated[
+        bool, Option("--spaces", help="With --words: a row for each white-space word.")
+    ] = False,
+    pairs: Annotated[bool, Option("--pairs", help="Give the accuracy on minimal pairs.")] = False,
+    good: Good = None,
+    bad: Bad = None,
+    group: Annotated[str | None, Option(help="With --pairs: the column to group by.")] = None,
     typing: Annotated[bool, Option("--typing", help="Also measure the keys saved.")] = False,
     reset: Annotated[
         bool | None,
@@ -38,32 +52,116 @@ def eval_(
             "--reset/--no-reset", help="Empty the memory at each line. Default: only with --words."
         ),
     ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option("--set", help="Score before and after a change: hidden=0.", metavar="GATE=VALUE"),
+    ] = None,
+    layer: Annotated[int | None, Option(help="The layer that --set changes.")] = None,
+    unit: Annotated[
+        list[str] | None, Option(help="The units that --set changes: 7, or 7,12,30.", metavar="N")
+    ] = None,
     label: Annotated[str | None, Option(help="The label column, if not as in training.")] = None,
     column: Column = None,
+    author: Author = None,
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
-    """Measure perplexity and accuracy on a text.
+    """Measure perplexity, each word's surprisal, or accuracy on minimal pairs.
 
     Example: nextword eval sentences.txt --words
     """
-    from nextword.views import results, sheets
+    from nextword.views import experiments, results, word_table
 
-    if words and typing:
-        raise OptionError("Give --words or --typing, not both.")
-    loaded = open_model(model)
-    reading: dict[str, Any] = {"column": column, "encoding": encoding, "on_event": notice}
-    if reset is not None:
-        reading["reset"] = reset
-    if not words:
-        result = nextword.evaluate(loaded, file, typing=typing, label=label, **reading)
-        show(result, results.measurement, as_json)
-    elif as_json:
-        print_json(
-            {"words": [row._asdict() for row in nextword.surprisal(loaded, file, **reading)]}
+    options: dict[str, Any] = {"settings": settings or (), "layer": layer, "unit": _numbers(unit)}
+    options |= {"encoding": encoding, "on_event": notice}
+    if pairs:
+        _refuse("cannot go with --pairs", words=words, spaces=spaces, typing=typing, label=label)
+        _refuse("cannot go with --pairs", no_reset=reset is False, column=column, author=author)
+        options |= {"good": good, "bad": bad, "group": group}
+        show(
+            nextword.evaluate_pairs(open_model(model), file, **options), experiments.pairs, as_json
         )
+        return
+
+    _refuse("needs --pairs", good=good, bad=bad, group=group)
+    options |= {"column": column, "author": author, "reset": words if reset is None else reset}
+    if words:
+        _refuse("cannot go with --words", typing=typing, label=label)
+        write = word_table.write_json if as_json else word_table.write_tsv
+        write(nextword.surprisal(open_model(model), file, spaces=spaces, **options), sys.stdout)
     else:
-        sheets.write_surprisals(nextword.surprisal(loaded, file, **reading), sys.stdout)
+        _refuse("needs --words", spaces=spaces)
+        result = nextword.evaluate(open_model(model), file, typing=typing, label=label, **options)
+        show(result, results.measurement, as_json)
+
+
+def units(
+    file: Files,
+    model: ModelPath = None,
+    pattern: Annotated[
+        list[str] | None,
+        Option(help="Look for what this regular expression matches. Repeatable.", metavar="REGEX"),
+    ] = None,
+    label: Annotated[
+        str | None, Option(help="Look for a table's labels: one a row, or one a word.")
+    ] = None,
+    activation: Annotated[
+        str | None, Option(help="What to look at: cell, hidden, forget, ... Default: the memory.")
+    ] = None,
+    save: Annotated[
+        Path | None, Option(help="Write every activation to a .npy file.", readable=False)
+    ] = None,
+    force: Force = False,
+    pairs: Annotated[
+        bool, Option("--pairs", help="Rank by what a unit's ablation costs on minimal pairs.")
+    ] = False,
+    good: Good = None,
+    bad: Bad = None,
+    candidates: Annotated[
+        int | None, Option(help="With --pairs: how many units to ablate. Default: all, if quick.")
+    ] = None,
+    layer: Annotated[int | None, Option(help="Search only this layer.")] = None,
+    top: Annotated[int, Option(help="How many units to show.")] = TOP,
+    column: Column = None,
+    author: Author = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Find the units that track quotations, brackets, a pattern or your own labels.
+
+    Example: nextword units novel.txt
+    """
+    from nextword.views.experiments import ablations, unit_search
+
+    options: dict[str, Any] = {"layer": layer, "top": top, "encoding": encoding, "on_event": notice}
+    if pairs:
+        _refuse("cannot go with --pairs", pattern=pattern, label=label, activation=activation)
+        _refuse("cannot go with --pairs", save=save, column=column, author=author)
+        options |= {"good": good, "bad": bad, "candidates": candidates}
+        show(nextword.ablate_units(open_model(model), file, **options), ablations, as_json)
+        return
+
+    _refuse("needs --pairs", good=good, bad=bad, candidates=candidates)
+    options |= {"patterns": pattern or (), "label": label, "activation": activation}
+    options |= {"save": save, "force": force, "column": column, "author": author}
+    result = nextword.find_units(open_model(model), file, **options)
+    if save:
+        notice(f"Wrote {save} ({save.stat().st_size / 1e6:,.1f} MB).")
+    show(result, unit_search, as_json)
+
+
+def _refuse(reason: str, **options: object) -> None:
+    """Name the first of `options` that was given."""
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise OptionError(f"--{name.replace('_', '-')} {reason}.")
+
+
+def _numbers(lists: list[str] | None) -> list[int] | None:
+    try:
+        return [int(n) for each in lists for n in each.split(",")] if lists else None
+    except ValueError:
+        raise OptionError("--unit takes numbers, such as 7 or 7,12,30.") from None
 
 
 def classify(
@@ -76,16 +174,28 @@ def classify(
 
     Example: nextword classify "The soup was cold"
     """
+    from nextword.analysis.arguments import check_lengths
     from nextword.cli import last_prompt
     from nextword.views.results import verdict
 
     loaded = open_model(model)
     if text == ["-"]:
-        verdicts = nextword.classify_many(loaded, input_lines(encoding))
+        lines = list(input_lines(encoding))
+        check_lengths(enumerate(lines, 1))
+        verdicts = _noting_unknown(nextword.classify_many(loaded, lines))
         show_each(verdicts, lambda each: [(each.label, each.probabilities[each.label])], as_json)
     else:
         show(nextword.classify(loaded, text_of(text)), verdict, as_json)
         last_prompt.remember(loaded, text_of(text))
+
+
+def _noting_unknown(verdicts: Iterable["Verdict"]) -> Iterator["Verdict"]:
+    from nextword.views.prediction import unknown_words
+
+    for number, each in enumerate(verdicts, 1):
+        for listed in unknown_words(each.unknown):
+            notice(f"Line {number}: {listed}")
+        yield each
 
 
 def words(
@@ -126,4 +236,4 @@ def info(
     show(nextword.describe(open_model(path or model)), description, as_json)
 
 
-COMMANDS: Commands = [eval_, classify, words, info]
+COMMANDS: Commands = [eval_, units, classify, words, info]

@@ -2,29 +2,39 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from nextword.config import Architecture
 from nextword.network import encoder
 from nextword.network.arrays import Array, Parameters
+from nextword.network.encoder import Edits
+from nextword.network.fast.long_stream import SHORTEST_STREAM, stream_features
 from nextword.network.fast.scorer import Scorer, Scores
 
 if TYPE_CHECKING:
     from nextword.threads import ThreadPool
 
 _ROWS = 64
-_CHUNK = 512  # positions in one forward pass
+_CHUNK = 1024  # positions in one forward pass
 
 
-def features(
-    architecture: Architecture, parameters: Parameters, sequences: Sequence[Array]
-) -> Iterator[tuple[Array, Array]]:
-    """Read each sequence from an empty memory, and yield the features a chunk at a time.
+class Chunk(NamedTuple):
+    """One forward pass over a part of the sequences."""
 
-    Each chunk comes with its places in `np.concatenate(sequences)`.
-    """
+    trace: encoder.Trace
+    real: Array  # (T, B): false where a row has ended, and holds padding
+    places: Array  # of the real positions, in `np.concatenate(sequences)`
+
+
+def chunks(
+    architecture: Architecture,
+    parameters: Parameters,
+    sequences: Sequence[Array],
+    edits: Edits | None = None,
+) -> Iterator[Chunk]:
+    """Read each sequence from an empty memory. The steps of `edits` count from its start."""
     ids = np.concatenate(sequences)
     lengths = np.array([len(sequence) for sequence in sequences])
     starts = np.cumsum(lengths) - lengths
@@ -37,18 +47,39 @@ def features(
             steps = np.arange(done, min(done + _CHUNK // len(rows), lengths[rows[0]]))[:, None]
             real = steps < lengths[rows]
             places = (starts[rows] + steps) * real
-            trace = encoder.forward(architecture, parameters, ids[places], state)
-            yield places[real], trace.features[real]
+            later = edits and _from_step(edits, done)
+            trace = encoder.forward(architecture, parameters, ids[places], state, edits=later)
+            yield Chunk(trace, real, places[real])
             state, done = trace.state, done + len(steps)
 
 
+def _from_step(edits: Edits, first: int) -> Edits:
+    return lambda layer, step: edits(layer, first + step)
+
+
+def features(
+    architecture: Architecture,
+    parameters: Parameters,
+    sequences: Sequence[Array],
+    edits: Edits | None = None,
+) -> Iterator[tuple[Array, Array]]:
+    """Places in `np.concatenate(sequences)` and their features. A later one replaces an earlier."""
+    if len(sequences) == 1 and len(sequences[0]) >= SHORTEST_STREAM and not edits:
+        return stream_features(architecture, parameters, sequences[0], _CHUNK)
+    each = chunks(architecture, parameters, sequences, edits)
+    return ((places, trace.features[real]) for trace, real, places in each)
+
+
 def last_features(
-    architecture: Architecture, parameters: Parameters, sequences: Sequence[Array]
+    architecture: Architecture,
+    parameters: Parameters,
+    sequences: Sequence[Array],
+    edits: Edits | None = None,
 ) -> Array:
     """The features after the last id of each sequence: (N, width)."""
     ends = np.cumsum([len(sequence) for sequence in sequences]) - 1
     found: dict[int, Array] = {}
-    for places, chunk in features(architecture, parameters, sequences):
+    for places, chunk in features(architecture, parameters, sequences, edits):
         last = ends[np.searchsorted(ends, places)] == places
         found.update(zip(places[last], chunk[last], strict=True))
     return np.array([found[end] for end in ends])
@@ -63,17 +94,25 @@ def score_next(
     *,
     rank: bool = False,
     entropy: bool = False,
+    unranked: int | None = None,
+    edits: Edits | None = None,
+    wanted: Array | None = None,
 ) -> Scores:
-    """Score every id of every sequence, given `start_id` and the ids before it."""
+    """Score every id of every sequence, given `start_id` and the ids before it.
+
+    Ids that the mask `wanted` leaves out are read but not scored, which costs far less.
+    """
     targets = np.concatenate(sequences)
     inputs = [np.concatenate([[start_id], sequence[:-1]]) for sequence in sequences]
-    scorer = Scorer(parameters, rank=rank, entropy=entropy)
+    scorer = Scorer(parameters, rank=rank, entropy=entropy, unranked=unranked)
 
     def score(places: Array, chunk: Array) -> tuple[Array, Scores]:
+        if wanted is not None:
+            places, chunk = places[wanted[places]], chunk[wanted[places]]
         return places, scorer(chunk, targets[places])
 
-    scores = Scores(*(np.empty(len(targets), kind) for kind in (float, int, float)))
-    jobs = (partial(score, *chunk) for chunk in features(architecture, parameters, inputs))
+    scores = Scores(*(np.zeros(len(targets), kind) for kind in (float, int, float)))
+    jobs = (partial(score, *chunk) for chunk in features(architecture, parameters, inputs, edits))
     for places, part in pool.stream(jobs):
         for whole, values in zip(scores, part, strict=True):
             whole[places] = values

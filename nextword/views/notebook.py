@@ -6,24 +6,30 @@ from typing import Any
 
 from rich.console import Console, RenderableType
 
-from nextword.analysis.classify import Verdict
-from nextword.analysis.evaluate import Accuracy, Evaluation
+from nextword.analysis.classify import Accuracy, Verdict
+from nextword.analysis.evaluate import Evaluation
 from nextword.analysis.explain.records import Inspection
 from nextword.analysis.info import Description
+from nextword.analysis.pairs import PairAccuracy
+from nextword.analysis.unit_ablation import Ablations
+from nextword.analysis.unit_search import UnitSearch
 from nextword.analysis.words import WordVectors
 from nextword.completion.predict import Prediction
 from nextword.record import Record
 from nextword.training.events import Training
 from nextword.training.personal import Unlearning
-from nextword.views import inspection, prediction, results, training
+from nextword.views import experiments, inspection, prediction, results, training
 
 _VIEWS: dict[type[Record], Callable[[Any], RenderableType]] = {
+    Ablations: experiments.ablations,
     Accuracy: results.measurement,
     Description: results.description,
     Evaluation: results.measurement,
     Inspection: inspection.inspection,
+    PairAccuracy: experiments.pairs,
     Prediction: prediction.prediction,
     Training: training.summary,
+    UnitSearch: experiments.unit_search,
     Unlearning: training.unlearned,
     Verdict: results.verdict,
     WordVectors: results.word_vectors,

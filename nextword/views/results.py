@@ -1,9 +1,12 @@
 """Terminal views of the short results."""
 
-from rich.console import Group, RenderableType
+from collections.abc import Callable
 
-from nextword.analysis.classify import Verdict
-from nextword.analysis.evaluate import Accuracy, Evaluation
+from rich.console import Group, RenderableType
+from rich.style import Style
+
+from nextword.analysis.classify import Accuracy, Verdict
+from nextword.analysis.evaluate import Evaluation
 from nextword.analysis.info import Description
 from nextword.analysis.words import WordVectors
 from nextword.views.prediction import bars, unknown_words
@@ -22,17 +25,34 @@ def measurement(result: Evaluation | Accuracy) -> RenderableType:
 
 
 def _evaluation(result: Evaluation) -> RenderableType:
-    rows: list[list[Cell]] = [
-        ["perplexity", (f"{result.perplexity:,.2f}", BOLD), ("lower is better", DIM)],
-        ["top 1", percent(result.top1), ("the next token was the model's first guess", DIM)],
-        ["top 3", percent(result.top3)],
-        ["top 5", percent(result.top5)],
-        ["tokens", f"{result.tokens:,}", ("with punctuation and passage ends", DIM)],
-        ["unknown", percent(result.unknown_rate), ("scored as the unknown word", DIM)],
+    spelled = result.perplexity != result.perplexity_without_spelling
+    unknown = "charged for their spelling too" if spelled else "scored as the unknown token"
+    figures: list[tuple[str, str, Callable[[float], str], str]] = [
+        ("perplexity", "perplexity", _amount, "lower is better"),
+        ("  without spelling", "perplexity_without_spelling", _amount, "unknown words as one"),
+        ("bits per character", "bits_per_character", "{:.3f}".format, "for any vocabulary"),
+        ("top 1", "top1", percent, "the next token was the first guess"),
+        ("top 3", "top3", percent, ""),
+        ("top 5", "top5", percent, ""),
+        ("tokens", "tokens", "{:,}".format, "with punctuation and passage ends"),
+        ("unknown", "unknown_rate", percent, unknown if result.unknown_rate else ""),
+        ("keys saved", "keystroke_savings", percent, "with 5 suggestions"),
+        ("  exactly", "exact_keystroke_savings", percent, "capitals and apostrophes right too"),
     ]
-    if result.keystroke_savings is not None:
-        rows.append(["keys saved", percent(result.keystroke_savings), ("with 5 suggestions", DIM)])
-    return Grid("<><", rows, headers=0)
+    if not spelled:
+        del figures[1]
+    results = [result.before, result] if result.before else [result]
+    rows: list[list[Cell]] = [["", "before", "after"]] if result.before else []
+    for title, name, written, note in figures:
+        if getattr(result, name) is not None:
+            style = BOLD if name == "perplexity" else Style()
+            rows.append([title, *((written(getattr(r, name)), style) for r in results)])
+            rows[-1] += [(note, DIM)] * bool(note)
+    return Grid(f"<{'>' * len(results)}<", rows, headers=len(results) - 1)
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.2f}" if value < 1e9 else f"{value:.2e}"
 
 
 def _accuracy(result: Accuracy) -> RenderableType:
@@ -43,8 +63,9 @@ def _accuracy(result: Accuracy) -> RenderableType:
         cells = [(f"{n:,}", BOLD if answer == truth else DIM) for answer, n in counts.items()]
         table.append([fit(truth, 16), *cells])
     left_out = f" Rows left out for lack of a label or text: {result.left_out:,}."
+    before = f"; before the change, {percent(result.before.accuracy)}" if result.before else ""
     return Group(
-        line(f"Accuracy {percent(result.accuracy)} on {result.examples:,} examples.", BOLD),
+        line(f"Accuracy {percent(result.accuracy)} on {result.examples:,} examples{before}.", BOLD),
         line(
             f"Always giving the commonest label scores {percent(result.majority_baseline)}."
             + left_out * bool(result.left_out)

@@ -6,9 +6,10 @@ import numpy as np
 
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import output_table
-from nextword.network.softmax import LOG2_E, log_probabilities
+from nextword.network.softmax import log_probabilities
 
-_BLOCK = 512  # words scored at a time, so that their logits stay in the cache
+_LOGITS = 1 << 18  # held at a time, so that they stay in the cache
+_BLOCKS = (256, 1 << 15)  # the fewest and the most words in a block
 
 
 class Scores(NamedTuple):
@@ -20,34 +21,46 @@ class Scores(NamedTuple):
 
 
 class Scorer:
-    """Scores targets exactly, without ever holding the logits of all words at once."""
+    """Scores targets exactly, without ever holding the logits of all words at once.
 
-    def __init__(self, parameters: Parameters, *, rank: bool, entropy: bool) -> None:
+    The word `unranked` takes no part in the ranking: it is above no target, and its own rank is 0.
+    """
+
+    def __init__(
+        self, parameters: Parameters, *, rank: bool, entropy: bool, unranked: int | None = None
+    ) -> None:
         self._parameters, self._rank, self._entropy = parameters, rank, entropy
         self._rows = with_bias(parameters[output_table(parameters)], parameters["output_bias"])
+        self._unranked = -1 if unranked is None else unranked
 
     def __call__(self, features: Array, targets: Array) -> Scores:
         right = self._rows[targets]
-        left = against(features, right[:, :-2], right[:, -2]) * LOG2_E
+        left = against(features, right[:, :-2], right[:, -2])
         total, weighted, above = np.zeros((3, len(targets)))
+        block = int(np.clip(_LOGITS // (len(targets) or 1), *_BLOCKS))
+        target_block, ones = targets // block, np.ones(block, left.dtype)
         with np.errstate(over="ignore", invalid="ignore"):
-            for start in range(0, len(self._rows), _BLOCK):
-                lead = left @ self._rows[start : start + _BLOCK].T  # over the target, in bits
-                here = np.flatnonzero(targets // _BLOCK == start // _BLOCK)
+            for n, start in enumerate(range(0, len(self._rows), block)):
+                lead = left @ self._rows[start : start + block].T  # over the target, in nats
+                here = np.flatnonzero(target_block == n)
                 lead[here, targets[here] - start] = 0
                 if self._rank:
-                    above += (lead > 0).view(np.uint8).sum(axis=1, dtype=np.uint16)
-                odds = np.exp2(lead, out=None if self._entropy else lead)
-                total += odds @ np.ones(odds.shape[1], odds.dtype)
+                    ahead = lead > 0
+                    if self._unranked // block == n:
+                        ahead[:, self._unranked - start] = False
+                    above += ahead.view(np.uint8).sum(axis=1, dtype=np.uint16)
+                odds = np.exp(lead, out=None if self._entropy else lead)
+                total += odds @ ones[: odds.shape[1]]
                 if self._entropy:
                     weighted += np.vecdot(odds, lead)
             loss = np.log(total)
-            entropy = loss - weighted / total / LOG2_E if self._entropy else weighted
+            entropy = loss - weighted / total if self._entropy else weighted
 
             for row in np.flatnonzero(~np.isfinite(loss + entropy)):  # odds too long for float32
                 log_p = log_probabilities(self._parameters, features[row])
                 loss[row], entropy[row] = -log_p[targets[row]], -np.exp(log_p) @ log_p
-        return Scores(loss, above.astype(np.int64) + self._rank, entropy)
+        rank = (above.astype(np.int64) + self._rank) * (targets != self._unranked)
+        return Scores(loss, rank, entropy)
 
 
 def with_bias(table: Array, bias: Array) -> Array:

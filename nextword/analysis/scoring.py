@@ -1,0 +1,96 @@
+"""From files to ids, and from ids to scores: what `eval` does in all its forms."""
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from nextword.analysis.arguments import Notify
+from nextword.errors import InputError
+from nextword.models.model import Model
+from nextword.network.arrays import Array
+from nextword.network.encoder import Edits
+from nextword.network.fast.scorer import Scores
+from nextword.network.sequences import score_next
+from nextword.readers import Corpus, Reading, read
+from nextword.readers.sources import Sources
+from nextword.text.spelling_model import SpellingModel
+from nextword.text.tokenizer import END, UNKNOWN
+from nextword.text.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
+from nextword.threads import ThreadPool
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens of some passages in one stream, with an end mark after each passage."""
+
+    ids: Array
+    spelling: Array  # what an unknown word costs beyond the unknown token, in nats; else 0
+
+    @property
+    def unknown(self) -> Array:
+        return np.equal(self.ids, UNKNOWN_ID)
+
+    @property
+    def starts(self) -> Array:
+        """Where each passage begins."""
+        return np.append(0, np.flatnonzero(self.ids == END_ID)[:-1] + 1)
+
+    def by_passage(self) -> list[Array]:
+        return np.split(self.ids, self.starts[1:])
+
+
+def read_corpus(model: Model, sources: Sources, reading: Reading, on_event: Notify) -> Corpus:
+    corpus = read(sources, replace(reading, verbatim=model.vocabulary.tokenizer.verbatim))
+    for reason in corpus.skipped:
+        on_event(reason)
+    if not any(map(model.vocabulary.tokenizer.split, corpus)):
+        raise InputError(f"{corpus.documents[0].name} has no text to score.")
+    return corpus
+
+
+def tokenize(vocabulary: Vocabulary, passages: Iterable[str]) -> Tokens:
+    """Pretokenized text keeps the published convention: an unknown word is just one more token."""
+    tokenizer, ids, costs = vocabulary.tokenizer, array("i"), array("d")
+    for passage in passages:
+        words = [*map(tokenizer.fold, tokenizer.split(passage)), END]
+        ids.extend(vocabulary.ids.get(word, UNKNOWN_ID) for word in words)
+        unknown = (word for word in words if word not in vocabulary.ids or word == UNKNOWN)
+        costs.extend(0 if tokenizer.verbatim else _speller(vocabulary).loss(w) for w in unknown)
+    tokens = Tokens(np.array(ids), np.zeros(len(ids)))
+    tokens.spelling[tokens.unknown] = costs
+    return tokens
+
+
+@lru_cache(maxsize=2)
+def _speller(vocabulary: Vocabulary) -> SpellingModel:
+    return SpellingModel(word for word in vocabulary.ids if word not in (UNKNOWN, END))
+
+
+def score(
+    model: Model,
+    tokens: Tokens,
+    edits: Edits | None,
+    *,
+    reset: bool,
+    rank: bool = False,
+    entropy: bool = False,
+    wanted: Array | None = None,
+) -> Scores:
+    """The scores of all tokens. An unknown word pays for its spelling too, and has the rank 0."""
+    with ThreadPool() as pool:
+        scores = score_next(
+            model.architecture,
+            model.parameters,
+            tokens.by_passage() if reset else [tokens.ids],
+            END_ID,
+            pool,
+            rank=rank,
+            entropy=entropy,
+            unranked=None if model.vocabulary.tokenizer.verbatim else UNKNOWN_ID,
+            edits=edits,
+            wanted=wanted,
+        )
+    return scores._replace(loss=scores.loss + tokens.spelling)
