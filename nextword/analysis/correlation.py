@@ -1,5 +1,6 @@
 """Pearson's correlation of many units with many features, from sums that can be added up."""
 
+import operator
 from collections.abc import Iterable
 from functools import reduce
 from typing import NamedTuple
@@ -30,7 +31,7 @@ class Sums(NamedTuple):
 
     @staticmethod
     def total(parts: Iterable["Sums"]) -> "Sums":
-        return reduce(lambda a, b: Sums._make(map(np.add, a, b)), parts)
+        return reduce(lambda a, b: Sums._make(map(operator.add, a, b)), parts)
 
     def units(self) -> tuple[Array, Array]:
         """The mean and the standard deviation of each unit."""

@@ -83,7 +83,7 @@ def _touching(passage: Passage, spans: list[tuple[int, int]]) -> Array:
         marked[start + 1 : end + 1] = 1
     before = marked.cumsum()  # how many marked characters come before each offset
     _, starts, ends = zip(*passage.tokens, strict=True)
-    return np.greater(before.take(ends), before.take(starts))
+    return np.asarray(before.take(ends) > before.take(starts))
 
 
 def read_labelled(
