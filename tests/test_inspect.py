@@ -1,5 +1,7 @@
 import csv
 import math
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +10,6 @@ from helpers import PROMPT, random_model, write
 from rich.cells import cell_len
 
 import nextword
-from nextword.network import encoder, softmax
 
 HOSTILE = "[/] [music] :smile: </script> \x1b[31m \x1b]0;x\x07 \u202e =1+1"
 
@@ -40,19 +41,19 @@ def test_under_a_setting_influence_keeps_it_on_its_own_token():
     )
 
 
-def test_gradients_match_finite_differences():
-    model = random_model(dtype=np.float64)
-    ids, sizes = model.read("a b c")[1][:, None], np.zeros((4, 1, 3))
-    for index in np.ndindex(sizes.shape):
+@pytest.mark.parametrize("settings", [[], ["forget=0.5@2", "cell:1=2@3"]])
+def test_gradients_match_finite_differences(settings):
+    model = random_model(dtype=np.float64, tied=False)  # so a vector is only read, never scored
+    ids, sizes = model.read("a b c")[1][1:], np.zeros((3, 3))
+    for t, n in np.ndindex(sizes.shape):
         for sign in (1, -1):
-            nudge = np.zeros_like(sizes)
-            nudge[index] = sign * 1e-6
-            trace = encoder.forward(model.architecture, model.parameters, ids, nudge=nudge)
-            sizes[index] += (
-                sign * softmax.log_probabilities(model.parameters, trace.features[-1, 0])[8] / 2e-6
-            )
-    result = nextword.inspect(model, "a b c", word="g", gradients=True)
-    assert result.gradients == pytest.approx(np.linalg.norm(sizes[1:, 0], axis=1), rel=1e-5)
+            vectors = model.parameters["embedding"].copy()
+            vectors[ids[t], n] += sign * 1e-6
+            moved = replace(model, parameters=model.parameters | {"embedding": vectors})
+            p = nextword.inspect(moved, "a b c", word="g", settings=settings).probability
+            sizes[t, n] += sign * math.log(p) / 2e-6
+    result = nextword.inspect(model, "a b c", word="g", gradients=True, settings=settings)
+    assert result.gradients == pytest.approx(np.linalg.norm(sizes, axis=1), rel=1e-5)
 
 
 def test_a_worked_step_can_be_checked_by_hand(cli):
@@ -80,7 +81,7 @@ def test_a_grus_worked_sums_give_its_gates():
 
 def test_what_survives_adds_up_to_the_last_memory(demo):
     result = nextword.inspect(demo, PROMPT, unit=7)
-    layer, life = result.layers[0], result.unit
+    layer, life = result.layers[0], result.followed[0]
     from_start = result.start[0]["cell"][6] * layer["forget"][:, 6].prod()
     assert life.written @ life.survives + from_start == pytest.approx(
         layer["cell"][-1, 6], abs=1e-5
@@ -97,8 +98,46 @@ def test_the_story_is_borne_out_or_not_told(demo, cli):
     )
     flat = random_model()
     flat.parameters["projection"][:] = 0
+    flat.parameters["output_bias"][-1] = 9  # it is sure of its answer, whatever it reads
     nextword.save(flat)
     assert "No unit stands out" in " ".join(cli("inspect", "a b").out.split())
+
+
+def test_a_guess_is_called_one_and_has_no_story(demo_path, cli):
+    call = ["inspect", "I live in Narnia and I speak", "-m", demo_path]
+    found, screen = cli(*call, "--json").json, cli(*call).out
+    assert found["guessing"] and "story" not in found
+    assert "only guessing" in screen and "loses most" not in screen and "stored" not in screen
+    assert "guessing" not in cli("inspect", PROMPT, "-m", demo_path).out
+
+
+def test_a_change_leads_with_itself_and_the_new_prediction(demo_path, cli):
+    call = ["inspect", PROMPT, "-m", demo_path, "--set", "output=0@7"]
+    best = cli(*call, "--json").json["suggestions"][0]
+    first, second = cli(*call).out.splitlines()[:2]
+    assert first == f"With output=0@7: {PROMPT} -> {best['word']} ({best['probability']:.1%})"
+    assert best["word"] != "Hindi" and second.startswith('"Hindi" goes from')
+
+
+def test_the_prediction_is_exactly_that_of_predict(demo):
+    assert nextword.inspect(demo, PROMPT).suggestions == nextword.predict(demo, PROMPT).suggestions
+
+
+@pytest.mark.parametrize(
+    ("forget", "memory"), [("0", [0, 0, 0]), ("1", [6, 8, 9]), ("[0.5, 1, 0.5]", [3, 8, 4.5])]
+)
+def test_the_lectures_example(forget, memory):
+    settings = ["cell=6,8,9@1", f"forget={forget}@2", "input=0@2"]
+    result = nextword.inspect(random_model(layers=1, hidden=3), "a b", settings=settings)
+    assert result.layers[0]["cell"].tolist() == [[6, 8, 9], memory]
+
+
+def test_several_units_are_followed_and_set_in_their_order(cli):
+    nextword.save(random_model())
+    call = ["inspect", "a b", "--unit", 4, "--unit", 2, "--set", "input=1,0@2"]
+    found = cli(*call, "--json").json
+    assert found["tokens"][1]["layers"][1]["input"][1::2] == [0, 1]
+    assert re.findall(r"Unit (\d) \(layer", cli(*call).out) == ["4", "2"]
 
 
 def test_a_setting_changes_only_what_it_names():
@@ -115,8 +154,10 @@ def test_a_setting_changes_only_what_it_names():
 
 
 @pytest.mark.parametrize(
-    "setting", ["forget", "keep=0@1", "forget=2@1", "forget=nan", "forget=0@9", "forget=0@0"]
-)
+    "setting",
+    ["forget", "keep=0@1", "forget=2@1", "forget=nan", "forget=0@9", "forget=0@0", "cell=inf",
+     "cell=1,2", "forget:0=1", "forget:999=1", "0:forget=1", "2:forget=1", "forget=0.5,,1"],
+)  # fmt: skip
 def test_a_wrong_setting_is_named(cli, demo_path, setting):
     assert cli("inspect", PROMPT, "-m", demo_path, "--set", setting).failed(2, "--set")
 
@@ -131,6 +172,7 @@ def test_every_view_fits_80_columns_and_obeys_nothing(cli, two_layers, text):
         ["--unit", 2, "--step", 2, "--gradients", "--heatmap", gate],
         ["--heatmap", "hidden", "--layer", 1],
         ["--set", f"{gate}=0@2"],
+        ["--backward", "--step", len(nextword.load(two_layers).read(text)[0])],
     ]
     for view in views:
         outcome = cli("inspect", "-m", two_layers, *view, "--", text)
@@ -141,7 +183,9 @@ def test_every_view_fits_80_columns_and_obeys_nothing(cli, two_layers, text):
 
 
 def test_json_and_csv_hold_every_value(cli, two_layers):
-    result = cli("inspect", "I speak", "-m", two_layers, "--json", "--csv", "a.csv").json
+    result = cli(
+        "inspect", "I speak", "-m", two_layers, "--json", "--csv", "a.csv", "--backward"
+    ).json
     with open("a.csv", newline="") as file:
         rows = list(csv.DictReader(file))
     assert len(rows) == 2 * 2 * 16

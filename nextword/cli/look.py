@@ -1,5 +1,6 @@
 """Commands that show a network at work."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -85,18 +86,60 @@ def inspect(
     show(result, lambda each: inspection(each, heatmap), as_json)
 
 
+def explore(
+    text: Annotated[list[str] | None, Argument(help="The sentence to begin with.")] = None,
+    model: ModelPath = None,
+    port: Annotated[int, Option(help="The port to listen on. 0 takes any free one.")] = 0,
+    no_open: Annotated[bool, Option("--no-open", help="Only print the address.")] = False,
+) -> None:
+    """Type a sentence in your browser, shut a gate, and see the prediction move.
+
+    Example: nextword explore "I stay in India and I speak"
+    """
+    import threading
+    import webbrowser
+
+    from nextword.servers.explore import Explorer
+
+    loaded = open_model(model)
+    with Explorer(loaded, text_of(text) or _first_text(loaded), port) as server:
+        print(server.url, flush=True)
+        notice("The page is at this address, for this computer only. Ctrl-C stops it.")
+        if not no_open:  # in a thread, since a browser may not return until it is closed
+            address = [server.single_use_url()]
+            threading.Thread(target=webbrowser.open, args=address, daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            server.serve_forever()
+
+
+def _last_text(model: "Model") -> str | None:
+    from nextword.cli import last_prompt
+
+    text = last_prompt.recall(model)
+    return text if text and model.read(text)[0] else None
+
+
+def _first_text(model: "Model") -> str:
+    """For the page to open on: the last text, or the demo's, or one in the model's own words."""
+    from nextword.analysis.explain import own_sentence
+    from nextword.cli.learn import DEMO_PROMPT
+
+    if text := _last_text(model):
+        return text
+    text = own_sentence(model)
+    return DEMO_PROMPT if text and not model.unknown(model.read(DEMO_PROMPT)[0]) else text
+
+
 def _default_text(model: "Model") -> str:
     from nextword.analysis.explain import own_sentence
-    from nextword.cli import last_prompt
-    from nextword.models.model import Classifier
 
-    if (text := last_prompt.recall(model)) and model.read(text)[0]:
+    if text := _last_text(model):
         notice("Inspecting the last text that this model was given.")
-        return text
-    if isinstance(model, Classifier):
+    elif text := own_sentence(model):
+        notice("Inspecting a sentence that the model wrote itself.")
+    else:
         raise OptionError('Give the classifier a text: nextword inspect "The soup was cold".')
-    notice("Inspecting a sentence that the model wrote itself.")
-    return own_sentence(model)
+    return text
 
 
-COMMANDS: Commands = [inspect]
+COMMANDS: Commands = [inspect, explore]

@@ -15,20 +15,13 @@ LEGENDS = {
 }
 
 
-def headline(result: Inspection) -> str:
+def headline(result: Inspection, arrow: str = "->") -> str:
     """The changes, if there are any, then the text and what the model now says to it."""
     text = " ".join(result.text.split())
     shown = text if len(text) < 120 else "..." + text[-110:]
-    return f"{changes(result)}{shown} -> {answer(result)}"
-
-
-def changes(result: Inspection) -> str:
-    return f"With {' and '.join(result.settings)}: " if result.settings else ""
-
-
-def answer(result: Inspection) -> str:
-    best = result.suggestions[0] if result.suggestions else None
-    return f"{best.word} ({percent(best.probability)})" if best else "no word"
+    changes = f"With {' and '.join(result.settings)}: " if result.settings else ""
+    best = [f"{each.word} ({percent(each.probability)})" for each in result.suggestions]
+    return f"{changes}{shown} {arrow} {best[0] if best else 'no word'}"
 
 
 def subject(result: Inspection) -> list[str]:

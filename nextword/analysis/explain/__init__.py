@@ -14,7 +14,7 @@ from nextword.completion.generate import generate
 from nextword.completion.predict import suggest
 from nextword.completion.ranking import Suggestion, largest
 from nextword.config import LIMITS, TOP, check_range
-from nextword.errors import InputError, OptionError
+from nextword.errors import InputError
 from nextword.models.model import Classifier, Model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
@@ -114,7 +114,12 @@ def inspect(
 
 
 def own_sentence(model: Model) -> str:
-    """The opening of a sentence that the model writes itself; always the same one."""
+    """The opening of a sentence that the model writes itself; always the same one.
+
+    A classifier writes nothing.
+    """
+    if isinstance(model, Classifier):
+        return ""
     pieces: list[str] = []
     for piece in generate(model, "", length=40, seed=1):
         if piece.strip(" ") in SENTENCE_ENDS and len(pieces) > 4:
