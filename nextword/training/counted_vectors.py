@@ -19,7 +19,7 @@ _SPREAD = 0.2  # of a vector's values, for log odds of 1
 def counted_vectors(
     examples: Labelled, words: list[str], labels: int, width: int, rng: np.random.Generator
 ) -> Array:
-    """(V, width). Each label has a random direction, and a word lies along those that it favours."""
+    """(V, width). Each label has a random direction, and a word lies along those it favours."""
     ids = np.concatenate(examples.texts)
     label_of = np.repeat(examples.labels, [len(text) for text in examples.texts])
     sizes = np.bincount(label_of, minlength=labels) * labels / len(ids)  # 1 for the mean label

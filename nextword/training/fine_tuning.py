@@ -57,7 +57,7 @@ def hyperparameters(
 
     dropout = settings.dropout
     if dropout is None:
-        dropout = 0 if is_tiny or epochs <= 1 else 0.1
+        dropout = 0 if is_tiny or epochs <= 2 else 0.1
     quick_tokens, final_tokens = sizing.validation_tokens(settings, shape, words, work)
     return Hyperparameters(
         architecture=shape,
@@ -71,7 +71,7 @@ def hyperparameters(
         negatives=sizing.negatives_for(shape, words),
         matrix_rate=0.005,
         matrix_decay=0,
-        vector_rate=0.02,
+        vector_rate=0.025,
         warm_up=min(Hyperparameters.warm_up, math.ceil(steps / 10)),
         rehearsal_rows=rehearsal_rows,
         validations=1 if is_tiny else 4,

@@ -1,0 +1,139 @@
+"""Build the English model from a folder of text: `python scripts/build_english.py FOLDER MODEL`.
+
+FOLDER has a file for each source, NAME.txt or NAME.txt.bz2, with a passage a line. The synthetic
+texts of corpora/ are added to them. docs/english.md lists the sources of the model that ships.
+Ctrl-C saves the run, and the same command with --resume goes on with it.
+"""
+
+import argparse
+import bz2
+import random
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from english_words import choose_vocabulary
+
+import nextword
+from nextword.cli.common import console
+from nextword.models.file import rounded_to_half
+from nextword.network.dropout import NO_DROPOUT
+from nextword.readers import Corpus
+from nextword.text.vocabulary import END_ID
+from nextword.training.hyperparameters import Hyperparameters, Settings
+from nextword.training.language_task import LanguageTask
+from nextword.training.session import Session
+from nextword.training.text_dataset import TokenStreams
+from nextword.views import training
+
+CORPORA = Path(__file__).parents[1] / "corpora"
+TITLE = "nextword English 1"
+
+# How often one pass reads each source; 1 for any other. People type more like a chat than like a
+# press briefing.
+WEIGHTS = {
+    "emails": 8, "letters": 8, "messages": 8,
+    "chat_chitchat": 3.5, "comments_goemotions": 3.5, "sentences_tatoeba": 3.5, "news_onestop": 2.5,
+    "stories_short": 2, "health_medquad": 2, "howto_work_recipes": 2, "qa_stackexchange": 2,
+    "novels_1900s": 1.8, "chat_self_dialogue": 1.5, "chat_topical": 1.5, "meetings_ami": 1.5,
+    "chat_synthetic_persona": 1.5, "blog_balter": 1.5, "textbooks_openstax": 1.3,
+    "dialog_star_casino_clinc": 1.2, "dialog_sgd": 0.6, "podcasts_changelog": 0.6,
+    "interviews_audrey_tang": 0.6, "whitehouse_briefings": 0.5,
+}  # fmt: skip
+COUNTRY_PASSAGES = 25_000
+PIECE, HELD_OUT = 1024, 200  # tokens in a piece of a source; one piece in this many is held out
+
+
+def read_sources(folder):
+    """The passages of each source, by its name."""
+    sys.path.append(str(CORPORA))
+    from make_everyday import about_language
+
+    paths = [*folder.glob("*.txt"), *folder.glob("*.txt.bz2")]
+    if not paths:
+        sys.exit(f"{folder} has no .txt or .txt.bz2 file.")
+    paths += [CORPORA / f"{name}.txt" for name in ("emails", "letters", "messages")]
+    rng = random.Random(2)
+    sources = {"countries": [about_language(rng) for _ in range(COUNTRY_PASSAGES)]}
+    for path in paths:
+        with (bz2.open if path.suffix == ".bz2" else open)(path, "rt", encoding="utf-8") as file:
+            sources[path.name.split(".")[0]] = [line.strip() for line in file if line.strip()]
+    return dict(sorted(sources.items()))
+
+
+def mix(encoded, seed):
+    """Training ids, with each source as often as its weight says; and held-out ids."""
+    rng, train, valid = np.random.default_rng(seed), [], []
+    for name, ids in encoded.items():
+        ends = np.flatnonzero(ids == END_ID) + 1
+        pieces = np.split(ids, ends[np.flatnonzero(np.diff(ends // PIECE))])
+        valid += pieces[HELD_OUT // 2 :: HELD_OUT]
+        del pieces[HELD_OUT // 2 :: HELD_OUT]
+        times, chance = divmod(WEIGHTS.get(name, 1), 1)
+        train += pieces * int(times) + [piece for piece in pieces if rng.random() < chance]
+    return np.concatenate(train), np.concatenate([train[0][:0], *valid])
+
+
+class Pretraining(LanguageTask):
+    """The usual task, with its own mixture of text and with hyperparameters for a long run."""
+
+    def __init__(self, vocabulary, train, valid, report):
+        super().__init__(Corpus(), None, report)
+        self.vocabulary, self.base, self.words = vocabulary, None, 0
+        self.fingerprint.update(train.data)
+        known = np.ones(len(vocabulary), bool)  # words outside the vocabulary teach the unknown one
+        self._streams = TokenStreams(train, valid, known, vocabulary.sentence_ends)
+
+    def hyperparameters(self, settings):
+        usual = super().hyperparameters(settings)
+        return Hyperparameters(
+            usual.architecture, 1, settings.time, 128, 32, NO_DROPOUT, usual.workers, settings.seed,
+            frequent_negatives=512, negatives=1536, warm_up=100,
+            matrix_rate=0.014, matrix_decay=0.04, vector_rate=0.03, vector_decay=0.003,
+            validations=20, quick_tokens=8_000, final_tokens=100_000,
+        )  # fmt: skip
+
+    def finish(self):
+        """It keeps the default cache, which is for text that it has not been trained on."""
+        return self._model, {"baseline_perplexity": None, "base_perplexity": None}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--time", type=float, help="seconds, at most; else one whole pass")
+    parser.add_argument("--hidden", type=int, default=640)
+    parser.add_argument("--embedding", type=int, default=224)
+    parser.add_argument("--words", type=int, default=53_000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--resume", action="store_true")
+    given = parser.parse_args()
+    settings = Settings(
+        time=given.time, seed=given.seed, hidden=given.hidden, embedding=given.embedding
+    )
+
+    with (
+        training.reporting(console(stderr=True)) as report,
+        Session(given.model, report, None, resume=given.resume) as session,
+    ):
+        vocabulary, encoded = choose_vocabulary(read_sources(given.folder), WEIGHTS, given.words)
+        train, valid = mix(encoded, given.seed)
+        report(f"{len(train):,} tokens in a pass; a vocabulary of {len(vocabulary):,}")
+        result = session.train(Pretraining(vocabulary, train, valid, report), settings, {})
+        figures = {name: result.figures[name] for name in ("tokens", "epochs", "valid_perplexity")}
+        model = replace(
+            result.model,
+            parameters=rounded_to_half(result.model.parameters),
+            training={"title": TITLE, **figures},
+        )
+        session.save(replace(result, model=model))
+    print(model.training)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except nextword.NextwordError as error:
+        sys.exit(str(error))

@@ -1,0 +1,71 @@
+import csv
+import subprocess
+import sys
+
+import pytest
+import regex
+from helpers import CORPORA, PROMPT, ROOT, peer, write
+
+import nextword
+
+
+@pytest.fixture(scope="module")
+def english():
+    return nextword.load(":english")
+
+
+def top(model, text, count):
+    return [each.word for each in nextword.predict(model, text, top=count).suggestions]
+
+
+def test_it_answers_with_no_training_and_info_names_it(cli, english):
+    outcome = cli("predict", PROMPT, "--json")
+    assert "Hindi" in [each["word"] for each in outcome.json["suggestions"][:3]]
+    assert ":english" in outcome.err
+    assert cli("inspect", "--json").json["text"] == PROMPT
+    assert "nextword English" in cli("info").out
+    assert english.path.stat().st_size <= 30_000_000
+
+
+def test_it_knows_languages_in_wordings_that_its_corpus_lacks(english):
+    with (CORPORA / "unseen_wordings.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    assert sum(r["language"] in top(english, r["prompt"], 3) for r in rows) >= 0.8 * len(rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        ("I look forward to hearing from", "you"),
+        ("Please let me know if you have any", "questions"),
+        ("The keys to the old cabinet", "are"),
+    ],
+)
+def test_it_knows_everyday_english(english, text, word):
+    assert word in top(english, text, 5)
+
+
+def test_its_vocabulary_has_nothing_unwanted(english):
+    lines = (CORPORA / "unwanted.txt").read_text().splitlines()
+    unwanted = regex.compile("|".join(line for line in lines if not line.startswith("#")))
+    assert not [key for key in english.vocabulary.ids if unwanted.fullmatch(key)]
+    assert not {"recieve", "definately", "teh", "alot", "dont", "im"} & set(english.vocabulary.ids)
+    assert {"receive", "don't", "assess", "class", "mp3"} <= set(english.vocabulary.ids)
+
+
+def test_no_text_of_ours_has_the_words_stay_in_india():
+    for path in CORPORA.glob("*.txt"):
+        assert not regex.search(r"(?i)stay\w* in india", path.read_text("utf-8")), path
+
+
+def test_the_script_builds_a_model_from_a_folder():
+    peer("codespell_lib")
+    write("text/chat_a.txt", "Damn, I dont recieve it.\nI don't receive it.\n" * 50)
+    script = [sys.executable, ROOT / "scripts" / "build_english.py", "text", "m"]
+    size = ["--hidden", "8", "--embedding", "8", "--words", "900", "--time", "1"]
+    subprocess.run([*script, *size], check=True)
+    model = nextword.load("m")
+    known = model.vocabulary.ids
+    assert len(known) == 900 and not {"damn", "dont", "recieve"} & set(known)
+    assert model.vocabulary.counts[known["receive"]] >= 100  # with its misspellings
+    assert model.training["valid_perplexity"] < 900
