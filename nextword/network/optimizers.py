@@ -72,7 +72,7 @@ def row_rmsprop(
     gradient: Rows,
     state: dict[str, Array],
     step: int,
-    rate: float,
+    rate: float | Array,
     decay: float,
     damping: float,
     common: Array,
@@ -81,7 +81,7 @@ def row_rmsprop(
 
     Alone, that would move a rare word as far as a frequent one, and it would overfit. So every
     row's squared size is raised by `damping` times the median of the `common` rows'.
-    Afterwards `gradient` holds what was subtracted from each row.
+    `rate` may be one for each row. Afterwards `gradient` holds what was subtracted from each row.
     """
     if not state:
         state["square"] = np.zeros(len(table), table.dtype)

@@ -39,6 +39,7 @@ class Statistics(NamedTuple):
     inputs: Array  # how often each word is read
     targets: Array  # how often each word (or label) is the target
     families: WordFamilies | None = None
+    vector_rates: Array | None = None  # each word's share of the learning rate, if not all of it
 
 
 class Dataset(Protocol):

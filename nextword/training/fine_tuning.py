@@ -7,8 +7,9 @@ import numpy as np
 
 from nextword.config import Architecture
 from nextword.models.model import LanguageModel
+from nextword.network.arrays import Array
 from nextword.network.dropout import Dropout
-from nextword.text.vocabulary import UNKNOWN_ID, Vocabulary
+from nextword.text.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
 from nextword.training import sizing
 from nextword.training.hyperparameters import Hyperparameters, Settings
 from nextword.training.split import FEWEST_TOKENS
@@ -17,9 +18,12 @@ _USUAL_WORK = 4.4e12  # operations: with the English model, under a minute on tw
 _MOST_WORK = 36e12  # to read a large text once; about five minutes
 _EPOCHS = 3  # more would overfit
 _BY_HEART_STEPS = 40
-_WINDOW = 16
+_MATRIX_RATE = 0.005  # a quarter of a new model's
+_MATRIX_RATE_BY_HEART = 0.0015  # otherwise, a few sentences move only the vectors and the biases
+_LARGE_STEP = 800  # tokens; from here on, a window is 32 long and not 16
 _STEP_TOKENS = 2  # times the square root of all the tokens to be read
 _REHEARSED, _REHEARSED_IF_TINY = 1 / 8, 3 / 4  # of a batch's rows
+_NEW_USE = 100  # a use of a word in the new text counts as so many in the old
 _UNSEEN_WORDS = 1_000  # the unknown word keeps as much of its chance as so many new uses get
 
 
@@ -37,6 +41,20 @@ def with_vocabulary(base: LanguageModel, vocabulary: Vocabulary) -> LanguageMode
     return replace(base, vocabulary=vocabulary, parameters=parameters, path=None)
 
 
+def vector_rates(vocabulary: Vocabulary, base: LanguageModel) -> Array:
+    """Each word's share of the learning rate: large if most of what is known of it is new.
+
+    One more "the" says little after millions. A word that the new text lacks does not move.
+    """
+    source = base.vocabulary.look_up(vocabulary.words)
+    old = np.where(source == UNKNOWN_ID, 0, base.vocabulary.counts[source])
+    new = _NEW_USE * (vocabulary.counts - old)
+    new[: END_ID + 1] = new.max()  # the special tokens are not counted
+    old[: END_ID + 1] = old.max()
+    rates: Array = np.sqrt(new / (new + old))
+    return rates
+
+
 def hyperparameters(
     settings: Settings, shape: Architecture, tokens: int, words: int, by_heart: bool
 ) -> Hyperparameters:
@@ -46,8 +64,9 @@ def hyperparameters(
     work = sizing.budget(settings, max(_USUAL_WORK, min(one_epoch, _MOST_WORK)))
     epochs = settings.epochs or min(_EPOCHS, work / one_epoch)
 
-    window = settings.window or _WINDOW
-    rows = _STEP_TOKENS * math.sqrt(epochs * tokens) / window
+    step_tokens = _STEP_TOKENS * math.sqrt(epochs * tokens)
+    window = settings.window or (16 if step_tokens < _LARGE_STEP else 32)
+    rows = step_tokens / window
     batch = settings.batch or sizing.ROWS_A_CORE * min(8, max(1, round(rows / sizing.ROWS_A_CORE)))
     rehearsal_rows = int(batch * rehearsed)
     step_tokens = (batch - rehearsal_rows) * window
@@ -68,10 +87,11 @@ def hyperparameters(
         dropout=Dropout(dropout, dropout),
         workers=sizing.workers_for(settings, batch, epochs * one_epoch),
         seed=settings.seed,
-        negatives=sizing.negatives_for(shape, words),
-        matrix_rate=0.005,
+        negatives=min(Hyperparameters.negatives, sizing.negatives_for(shape, words)),
+        matrix_rate=_MATRIX_RATE if not is_tiny else _MATRIX_RATE_BY_HEART * by_heart,
         matrix_decay=0,
-        vector_rate=0.025,
+        vector_rate=0.04,
+        vector_damping=1,
         warm_up=min(Hyperparameters.warm_up, math.ceil(steps / 10)),
         rehearsal_rows=rehearsal_rows,
         validations=1 if is_tiny else 4,

@@ -62,6 +62,8 @@ class LanguageTask(Task):
 
         self._model = fine_tuning.with_vocabulary(self.base, self.vocabulary)
         self._start_loss = dataset.validation(self._model.parameters, pool)
+        rates = fine_tuning.vector_rates(self.vocabulary, self.base)
+        dataset.statistics = dataset.statistics._replace(vector_rates=rates)
         if hyper.rehearsal_rows:
             return self._model, Rehearsal(dataset, self._model, hyper, pool)
         return self._model, dataset

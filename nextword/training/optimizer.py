@@ -22,6 +22,7 @@ class Optimizer:
         self._hyper, self._peers, self._families = hyper, peers, statistics.families
         self._weights = {name: parameters[name][part] for name, part in peers.shard.items()}
         self.state: dict[str, Parameters] = {name: {} for name in [*self._weights, "families"]}
+        self._vector_rates = statistics.vector_rates
         uses = {"embedding": statistics.inputs, "output": statistics.targets}
         self._common = {
             name: _most_used(uses[name][peers.shard[name]], _COMMON_WORDS // hyper.workers)
@@ -37,15 +38,24 @@ class Optimizer:
             if isinstance(gradient, Rows):
                 rate, common = hyper.vector_rate * learning_rate, self._common[name]
                 decay, damping = rate * hyper.vector_decay, hyper.vector_damping
-                optimizers.row_rmsprop(weights, gradient, state, step, rate, decay, damping, common)
+                rates = rate * self._shares(name, gradient.ids)
+                optimizers.row_rmsprop(
+                    weights, gradient, state, step, rates, decay, damping, common
+                )
                 if name == "embedding":
                     self._follow_families(weights, gradient, step, rate)
             elif name.endswith("bias"):
                 optimizers.adam(weights, gradient, state, step, hyper.bias_rate * learning_rate)
-            else:
+            elif hyper.matrix_rate:
                 rate = hyper.matrix_rate * learning_rate
                 decay = rate * hyper.matrix_decay
                 optimizers.muon(weights, gradient, state, step, rate * gain(name), decay)
+
+    def _shares(self, table: str, ids: Array) -> Array | float:
+        """The share of the learning rate for some rows of a table."""
+        if self._vector_rates is None:
+            return 1.0
+        return self._vector_rates[self._peers.shard[table]][ids]
 
     def _follow_families(self, vectors: Array, moved: Rows, step: int, rate: float) -> None:
         """Add up the word vectors' moves, and every few steps pass them on to their families."""

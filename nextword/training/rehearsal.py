@@ -17,7 +17,7 @@ from nextword.network.fast.sampled_softmax import NegativeSampler
 from nextword.network.parameters import output_table
 from nextword.text.vocabulary import END_ID
 from nextword.threads import ThreadPool
-from nextword.training.batches import Batch, Statistics
+from nextword.training.batches import Batch
 from nextword.training.hyperparameters import Hyperparameters
 from nextword.training.text_dataset import TextDataset, TokenStreams
 
@@ -42,8 +42,11 @@ class Rehearsal:
         known = np.ones(len(model.vocabulary), bool)
         streams = TokenStreams(ids, ids[:0], known, model.vocabulary.sentence_ends)
         self._old = TextDataset(streams, [], replace(hyper, batch=hyper.rehearsal_rows))
-        counts = new.statistics.targets + streams.counts
-        self.statistics = Statistics(counts, counts)
+        # How often each word would be met, if the run were as long as all the training before it.
+        own, old = new.statistics.targets, model.vocabulary.counts
+        share = hyper.rehearsal_rows / hyper.batch
+        counts = (1 - share) * own * max(1, old.sum() / own.sum()) + share * old
+        self.statistics = new.statistics._replace(inputs=counts, targets=counts)
 
     def batch(self, step: int) -> Batch:
         both = zip(self._new.batch(step), self._old.batch(step), strict=True)
