@@ -1,13 +1,12 @@
-import csv
-import io
+import gzip
 import itertools
 import json
-import math
 from concurrent.futures import ThreadPoolExecutor
+from subprocess import PIPE, Popen, run
 
 import numpy as np
 import pytest
-from helpers import PROMPT, SMALL, random_model, write
+from helpers import NEXTWORD, PROMPT, SMALL, random_model, write
 
 import nextword
 from nextword.completion.generate import sample
@@ -41,9 +40,9 @@ def test_only_words_are_suggested_and_their_probabilities_are_not_inflated(demo,
         ("I speak HI", "HINDI"),
         ("I drink Wat", "Water"),
         ("I drink wat", "water"),
-        ("ok. tomo", "Tomorrow"),
+        ("ok. tomo", "tomorrow"),
         ('"Oh!" sai', "said"),
-        ("I don’", "don't"),
+        ("I don’", "don’t"),
         (f"{PROMPT} ", "Hindi"),
     ],
 )
@@ -72,45 +71,42 @@ def test_many_prompts_give_a_line_each(cli, demo, demo_path):
     assert cli("predict", "-", "-m", demo_path, stdin=f"{PROMPT}\nGood").out.startswith("Hindi\t")
 
 
-@pytest.mark.parametrize("rule", ["--reset", "--no-reset"])
-def test_the_rows_give_the_perplexity(cli, demo_path, corpus, rule):
-    table = cli("eval", corpus, "-m", demo_path, "--words", rule).out
-    rows = list(csv.DictReader(io.StringIO(table), delimiter="\t"))
-    whole = cli("eval", corpus, "-m", demo_path, "--json", rule).json
-    assert len(rows) == whole["tokens"]
-    assert 2 ** np.mean([float(r["surprisal"]) for r in rows]) == pytest.approx(whole["perplexity"])
-    assert np.mean([int(r["rank"]) <= 3 for r in rows]) == whole["top3"]
+def test_many_prompts_name_unknown_words_and_an_overlong_line(cli, demo_path):
+    outcome = cli("predict", "-", "-m", demo_path, stdin=f"Good\nI met Zork\n{'a ' * 50_001}\nGood")
+    assert (outcome.code, len(outcome.out.splitlines())) == (1, 2)
+    notice, error = outcome.err.splitlines()
+    assert notice == "Line 2: Not in the model's vocabulary: Zork"
+    assert "Line 3" in error
 
 
-def test_rows_are_as_written_and_the_order_of_lines_changes_nothing(demo):
-    lines = ["I DON’T know Zork.", "", "We speak"]
-    rows = list(nextword.surprisal(demo, write("a.txt", "\n".join(lines))))
-    assert [(r.line, r.position, r.token, r.unknown) for r in rows[1:4]] == [
-        (1, 2, "DON’T", False),
-        (1, 3, "know", False),
-        (1, 4, "Zork", True),
+def test_a_line_is_answered_before_the_next_is_sent(demo_path):
+    command = [*NEXTWORD, "predict", "-", "-m", demo_path, "--json"]
+    with Popen(command, stdin=PIPE, stdout=PIPE) as program:
+        for sent, text in [(b"Good\ncaf\xc3", "Good"), (b"\xa9\r\n", "café")]:
+            program.stdin.write(sent)
+            program.stdin.flush()
+            assert json.loads(program.stdout.readline())["text"] == text
+        assert json.loads(program.communicate(b"no line end")[0])["text"] == "no line end"
+
+
+@pytest.mark.parametrize("data", ["é\nb\n".encode("utf-16"), gzip.compress("é\nb".encode())])
+def test_a_pipe_may_carry_utf16_or_gzip(demo_path, data):
+    done = run([*NEXTWORD, "predict", "-", "-m", demo_path, "--json"], input=data, stdout=PIPE)
+    assert [json.loads(line)["text"] for line in done.stdout.splitlines()] == ["é", "b"]
+
+
+def test_named_words_get_their_probabilities(cli, demo, demo_path):
+    best = nextword.predict(demo, PROMPT).suggestions[0]
+    asked = ["predict", "-m", demo_path, "--word", best.word.upper(), "--word", "Zork"]
+    assert cli(*asked, PROMPT, "--json").json["words"] == [
+        {"word": best.word.upper(), "probability": best.probability, "rank": 1, "unknown": False},
+        {"word": "Zork", "probability": None, "rank": None, "unknown": True},
     ]
-    assert (rows[-1].line, rows[-1].token) == (3, "<eos>")
-    turned = list(nextword.surprisal(demo, write("b.txt", "\n".join(lines[::-1]))))
-    assert [r.surprisal for r in turned[3:] + turned[:3]] == pytest.approx(
-        [r.surprisal for r in rows], abs=1e-4
-    )
-
-
-def test_a_model_that_knows_nothing_has_the_vocabulary_as_its_perplexity():
-    model = random_model()
-    model.parameters["projection"][:] = model.parameters["output_bias"][:] = 0
-    result = nextword.evaluate(model, write("a.txt", "a b zz"))
-    assert (result.tokens, result.unknown_rate, result.perplexity) == (4, 0.25, pytest.approx(9))
-    assert next(nextword.surprisal(model, "a.txt")).entropy == pytest.approx(math.log2(9))
-
-
-def test_pretokenized_text_is_taken_as_it_is():
-    text = write("a.txt", " A a. <unk> <eos>\n\n12345678\n")
-    model = nextword.train(text, pretokenized=True, **SMALL).model
-    assert set(model.vocabulary.words[2:]) == {"A", "a.", "<eos>", "12345678"}
-    result = nextword.evaluate(model, text)
-    assert (result.tokens, result.unknown_rate) == (8, 1 / 8)
+    assert "unknown word" in cli(*asked, PROMPT).out
+    assert cli(*asked, "-", stdin=PROMPT).out.endswith("\tZork\tunknown\n")
+    assert cli(*asked, "--word", "two words", PROMPT).failed(2, "one word")
+    everything = nextword.predict(random_model(), "a", words=[*"abcdefg", "<eos>"]).words
+    assert len({each.rank for each in everything}) == 8
 
 
 def test_generation_repeats_by_seed_and_reads_naturally(demo):

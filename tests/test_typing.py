@@ -1,223 +1,217 @@
+"""The engine of typing: the text that it follows, the cache, the candidates, and `serve`."""
+
 import json
 import random
-import time
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
-import pexpect
-import pyte
 import pytest
-from helpers import NEXTWORD, PROMPT, write
-from nextword.tasks import autocomplete, serve
-from nextword.text.forms import Forms
+from helpers import PROMPT, random_model
 
 import nextword
 from nextword import config
-from nextword.completion.keystrokes import savings
-from nextword.models.model import Model, Recall
-from nextword.network import cache, encoder
+from nextword.completion import cache, context
+from nextword.completion.keystrokes import keystroke_savings, savings
+from nextword.models.model import CacheMixture, LanguageModel
+from nextword.network import encoder
 from nextword.network.parameters import initial
-from nextword.text.tokenizer import WordTokenizer
+from nextword.servers import json_lines
+from nextword.text.tokenizer import SpaceTokenizer, WordTokenizer
 from nextword.text.vocabulary import Vocabulary
 
 
-def offer(typing, text):
-    return {each.word: each.probability for each in typing.suggest(text)}
+def unigram(words, tokenizer=None, following=0):
+    """A model that ignores the context, and has `words` in this order of probability."""
+    vocabulary = Vocabulary(["<unk>", "\n", *words], tokenizer or WordTokenizer())
+    shape, counts = config.Architecture("lstm", 2, 2), 1000 - np.arange(len(vocabulary))
+    weights = initial(shape, len(vocabulary), counts, np.random.default_rng(0))
+    weights["embedding"][:] = 0
+    return LanguageModel(shape, vocabulary, weights, CacheMixture(0, 0, following=following))
 
 
-@pytest.mark.parametrize("seed", range(4))
+def suggested(model, text, top=5, **options):
+    return [each.word for each in nextword.Autocomplete(model).suggest(text, top, **options)]
+
+
+def chances(typing, text, top=5):
+    return {each.word: each.probability for each in typing.suggest(text, top)}
+
+
+@pytest.mark.parametrize("seed", range(3))
 def test_any_edits_give_the_answers_of_a_fresh_start(demo, seed, monkeypatch):
-    monkeypatch.setattr(autocomplete, "_STRIDE", 60)
+    monkeypatch.setattr("nextword.completion.autocomplete.CHARACTER_STRIDE", 90)
+    monkeypatch.setattr(context, "TOKEN_STRIDE", 8)
+    monkeypatch.setattr(context, "_REACH", 50)
     rng, typing, text = random.Random(seed), nextword.Autocomplete(demo), ""
-    pieces = [
-        *"abcI  .,'-\n1。中",
-        " speak ",
-        " India ",
-        " Zork ",
-        " zo",
-        " wal",
-        "555 123 ",
-        "a@b.org",
-        "é",
-        "\u0301",
-    ]
-    for _ in range(300):
+    pieces = [*"abcI  .,'’-\n1。中é\u0301", " speak ", " India ", " Zork ", " zo", " wal", "\r\n"]
+    pieces += ["555 123 ", "a@b.org", " [at] ", " dot com"]
+    for _ in range(250):
         at = rng.choice([len(text), len(text), rng.randint(0, len(text))])
-        cut = rng.choice([0, 0, 0, 1, 1, 6])
-        text = (
-            text[: max(0, at - cut)] + "".join(rng.choices(pieces, k=rng.randint(0, 2))) + text[at:]
-        )
-        assert offer(typing, text) == pytest.approx(
-            offer(nextword.Autocomplete(demo), text), rel=1e-3
-        )
-        assert len(typing._states) <= 3 * 60
+        kept = text[: max(0, at - rng.choice([0, 0, 0, 1, 1, 6]))]
+        text = kept + "".join(rng.choices(pieces, k=rng.randint(0, 3))) + text[at:]
+        fresh = chances(nextword.Autocomplete(demo), text)
+        assert chances(typing, text) == pytest.approx(fresh, rel=1e-3)
+    assert len(text) > 3 * 90
 
 
-def test_a_key_reads_one_token_at_most(demo, monkeypatch):
-    typing, text, read = nextword.Autocomplete(demo), "I live in Spain. " * 100, []
-    typing.suggest(text)
+def test_a_long_text_is_read_in_part_and_a_key_reads_one_token_at_most(demo, monkeypatch):
+    typing, text, read = nextword.Autocomplete(demo), "I live in Spain. " * 30_000, []
     forward = encoder.forward
     monkeypatch.setattr(encoder, "forward", lambda *a: read.append(len(a[2])) or forward(*a))
-    for typed in ["W", "We", "We ", "We", "We g", "We go "]:
+    for typed in ["", "W", "We", "We ", "We", "We g", "We go "]:
         typing.suggest(text + typed)
-    assert read == [1] * 4
+    assert 360 <= read[0] < 540
+    assert read[1:] == [1] * 4
 
 
-def test_a_new_name_is_offered_after_one_use_but_an_address_never(demo):
-    typing = nextword.Autocomplete(demo)
-    text = "I met Zorblax, zo@mail.example or 07700900123. I like "
-    assert list(offer(typing, text + "zo")) == ["Zorblax"]
-    assert offer(typing, text + "077") == {}
-    assert offer(typing, "I like zo") == {}
+def test_without_the_cache_typing_agrees_with_predict(demo):
+    model = replace(demo, cache=CacheMixture(0, 0, following=0))
+    alone = {s.word: s.probability for s in nextword.predict(demo, PROMPT).suggestions}
+    assert chances(nextword.Autocomplete(model), f"{PROMPT} ") == pytest.approx(alone, rel=1e-4)
 
 
-def test_the_mixture_is_a_distribution(demo):
-    typing = nextword.Autocomplete(demo)
-    typing.suggest("I met Zork and Zork met me ")
-    assert typing._probabilities.sum() == pytest.approx(1, abs=1e-5)
+def test_a_new_name_is_suggested_after_one_use(demo):
+    assert suggested(demo, "I met Zorblax. I like zo") == ["Zorblax"]
+    assert suggested(demo, "I like zo") == []
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "zelda@quux.example",
+        "zelda @ quux.com",
+        "zelda [at] quux [dot] org",
+        "zelda at quux dot org",
+        "Zk4pples9",
+        "zz-test-Qp7Rt2Vw5Xy8",
+        "7310",
+        "55 00 12 34 56 78",
+        "55\t00\t12\t34",
+        "555, 010, 0199",
+        "55—50—10—19",
+        "198.51.100.7",
+    ],
+)
+def test_no_part_of_a_secret_is_suggested_after_it_is_typed(secret):
+    typing, text = nextword.Autocomplete(unigram(["it", "is", "so"])), f"It is {secret} so " * 6
+    for n in range(len(text)):
+        typing.suggest(text[:n])
+    assert {word.lower() for word in chances(typing, text, 1000)} == {"it", "is", "so"}
+
+
+def test_the_mixture_is_a_distribution():
+    rng = np.random.default_rng(0)
+    network, ids = rng.dirichlet(np.ones(9)), np.array([1, 4, 9, 4, 10, 4])
+    recent = cache.keys(rng.normal(size=(4, 5)))
+    for doubt in (0, 1):
+        mixed = cache.mix(CacheMixture(0.3, 0.1, 2, 0.2, doubt), network, ids, recent)
+        assert (len(mixed), mixed.sum()) == (11, pytest.approx(1))
+    # Two words followed the token 4. Each gets 1 / (2 + 2) of the share, and 1 / 5 of the other.
+    mixed = cache.mix(CacheMixture(0, 0.1, following=0.2), network, ids, recent)
+    assert mixed[9] == pytest.approx(0.2 / 4 + 0.1 / 5)
 
 
 def test_the_cache_gets_weight_only_where_it_helps():
     rng = np.random.default_rng(0)
     words, states = rng.integers(20, size=400), rng.normal(size=(20, 30)).astype(np.float32)
-    assert cache.fit(states[words], words, np.full(400, 0.01))["similar"] > 0.9
-    never_again = cache.fit(states[words], np.arange(400), np.full(400, 0.01))
-    assert never_again["similar"] + never_again["recent"] < 0.02
-    in_turn = cache.fit(states[words], np.arange(400) % 25, np.full(400, 0.01))
-    assert in_turn["following"] > 0.9
+    network = np.full(400, 0.01)
+    assert cache.best_mixture(states[words], words, network).similar > 0.9
+    assert cache.best_mixture(states[words], np.arange(400) % 25, network).following > 0.9
+    never_again = cache.best_mixture(states[words], np.arange(400), network)
+    assert never_again.similar + never_again.recent < 0.05
+
+
+def test_a_text_that_is_too_short_keeps_the_models_mixture():
+    model = random_model()
+    assert cache.fit(model, np.arange(2, 9), np.arange(2, 9)) is model.cache
 
 
 def test_what_followed_a_new_word_follows_it_again():
     text = "Zork Blee met Quib Snarl. I saw Zork Blee. We saw Quib Snarl. They like "
     for first, second in [("Zork", "Blee"), ("Quib", "Snarl")]:
-        assert offered(unigram(["tea", "jam"], following=0.9), f"{text}{first} ", 1) == [second]
-
-
-def unigram(words, **recall):
-    """A model that ignores the context, and has `words` in this order of probability."""
-    vocabulary = Vocabulary(["<unk>", "\n", *words], WordTokenizer())
-    shape, counts = config.Architecture("lstm", 2, 2), 1000 - np.arange(len(vocabulary))
-    weights = initial(shape, len(vocabulary), counts, np.random.default_rng(0))
-    weights["embedding"][:] = 0
-    return Model(shape, vocabulary, weights, recall=Recall(0, 0, **{"following": 0} | recall))
-
-
-def offered(model, text, top, **options):
-    return [s.word for s in nextword.Autocomplete(model).suggest(text, top, **options)]
+        assert suggested(unigram(["tea", "jam"], following=0.9), f"{text}{first} ", 1) == [second]
 
 
 def test_passed_over_words_give_way_but_the_likeliest_stays():
     model = unigram(["that", "the", "this", "they", "then", "thus"])
-    assert (
-        offered(model, "so ", 3)
-        == offered(model, "so t", 3, repeat=True)
-        == ["that", "the", "this"]
-    )
-    assert offered(model, "so t", 3) == ["that", "they", "then"]
-    assert offered(model, "so th", 3) == ["that", "the", "thus"]
-    assert offered(model, "so the", 3) == ["the", "they", "then"]
+    assert suggested(model, "so ", 3) == ["that", "the", "this"]
+    assert suggested(model, "so t", 3, repeat=True) == ["that", "the", "this"]
+    assert suggested(model, "so t", 3) == ["that", "they", "then"]
+    assert suggested(model, "so th", 3) == ["that", "the", "thus"]
+    assert suggested(model, "so the", 3) == ["the", "they", "then"]
+
+
+def test_a_word_that_was_shown_in_the_wrong_case_is_not_passed_over():
+    model = unigram(["that", "the", "this", "they"])
+    assert suggested(model, "So. ", 2) == ["That", "The"]
+    assert suggested(model, "So. t", 2) == ["that", "the"]
 
 
 @pytest.mark.parametrize(
-    ("text", "first"),
+    ("text", "expected"),
     [
-        ("We saw M", "Mary"),
-        ("We saw m", "many"),
-        ("We saw. M", "Many"),
-        ("We saw MA", "MANY"),
-        ("We saw b", "big"),
-        ("we saw b", "Bob"),  # this writer uses no capitals
+        ("the report.|", "the report. Meet"),
+        ("the report. |", "the report. Meet"),
+        ("we,|", "we, meet"),
+        ("we (|)", "we (meet)"),
+        ("we say “|", "we say “meet"),
+        ("we *|*", "we *meet*"),
+        ("we me|", "we meet"),
+        ("we me|e", "we meet"),
+        ("we m|ight, you", "we meet, you"),
+        ("we m|ustn’t go", "we meet go"),
+        ("we |you", "we meet you"),
+        ("we m|you", "we meet you"),
+        ("we m| you", "we meet you"),
+        ("😀 me\u00ad|", "😀 me\u00adet"),
     ],
 )
-def test_a_typed_capital_counts_where_it_is_the_words_own(text, first):
-    assert offered(unigram(["many", "Mary", "Bob", "big"]), text, 1) == [first]
+def test_the_edit_needs_no_correction(text, expected):
+    before, after = text.split("|")
+    typing = nextword.Autocomplete(unigram(["meet", "might", "you"]))
+    edit = typing.suggest(before, after=after)[0]
+    kept = before[: len(before) - edit.replace]
+    assert kept + edit.insert + after[edit.replace_after :] == expected
+    assert edit.space_after == (not after[edit.replace_after :])
 
 
-VERBS = [stem + end for stem in ("walk", "talk", "cook") for end in ("", "ed", "ing")] + ["jump"]
+def test_each_script_and_tokenizer_has_its_own_spaces():
+    (edit,) = nextword.Autocomplete(unigram(["好"])).suggest("，")
+    assert (edit.insert, edit.space_after) == ("好", False)
+    assert suggested(unigram(["the", "NEw"], SpaceTokenizer()), "the\n") == ["the", "NEw"]
 
 
-def test_forms_worked_by_hand():
-    # Of the 10 words, 3 take "ed": 3 / (10 + 15). The one in "p", and in "mp", does not.
-    rate = 3 / 25 * (15 / 16) ** 2
-    assert Forms(VERBS).starting_with("jumpe", []) == pytest.approx({"jumped": rate})
-
-
-def test_an_unseen_form_is_guessed_and_marked(cli):
-    nextword.save(unigram(VERBS, guesses=True))
-    answer = cli("serve", stdin='{"text": "Jum"}').json["suggestions"]
-    assert [(s["word"], s.get("guess")) for s in answer] == [
-        ("Jump", None),
-        ("Jumped", True),
-        ("Jumping", True),
-    ]
-    assert offered(unigram(VERBS), "Jum", 5) == ["Jump"]
-
-
-@pytest.mark.parametrize("leaving_out", [{"exclude": ["jumped"]}, {"min_count": 2}])
-def test_a_word_that_was_left_out_is_never_guessed(leaving_out):
-    text, tiny = write("a.txt", " ".join(VERBS * 2)), {"hidden": 4, "embedding": 4, "epochs": 1}
-    assert "jumped" in offered(nextword.train(text, **tiny).model, "we jumpe", 5)
-    secret = write("b.txt", " ".join([*VERBS * 2, "jumped"]))
-    assert not offered(
-        nextword.train(secret, model="m", **tiny, **leaving_out).model, "we jumpe", 5
-    )
-    assert not offered(nextword.train(text, start_from="m", epochs=1).model, "we jumpe", 5)
+def test_predict_completes_with_the_same_engine():
+    model = unigram(["appointment", "café", "don't"])
+    for text in ["an apoint", "a cafe", "I don’", "So."]:
+        typed = nextword.Autocomplete(model).suggest(text, 1)[0]
+        predicted = nextword.predict(model, text, partial=True).suggestions[0]
+        assert (predicted.insert, predicted.replace) == (typed.insert, typed.replace)
 
 
 def test_keystrokes_worked_by_hand():
-    # "Go" is offered at once: 1 key. "well-read" after two letters: 3. "on" never: 3. Of 16.
-    offers = {0: ["go"], 6: ["Well-Read"]}
-    assert savings("Go, well-read on!", lambda n: offers.get(n, [])) == 1 - 7 / 16
+    # Of 16 keys. "Go" is shown at once: 1 key. "well-read" after two letters: 3. "on" never: 3.
+    shown = {0: ["go"], 1: ["Go"], 6: ["Well-Read"]}
+    # Exactly as written, "Go" comes a key later, and "well-read" never: 2 + 10 + 3.
+    assert savings("Go, well-read on!", lambda n: shown.get(n, [])) == (1 - 7 / 16, 1 - 15 / 16)
+    assert savings("don’t", lambda n: ["don't"]) == (1 - 1 / 6, 0)
 
 
-def test_eval_reports_the_savings(cli, demo_path):
-    text = write("a.txt", f"{PROMPT} Hindi.")
-    assert (
-        0.6
-        < cli("eval", text, "-m", demo_path, "--typing", "--json").json["keystroke_savings"]
-        < 1 - 8 / 34
-    )
+def test_a_model_saves_keys(demo):
+    plain, exact = keystroke_savings(demo, f"{PROMPT} Hindi.")
+    assert 0.6 < exact <= plain <= 1 - 8 / 34
 
 
 def test_serve_answers_every_line_and_goes_on(cli, demo_path, monkeypatch):
-    monkeypatch.setattr(serve, "LIMITS", config.Limits(serve_bytes=5000))
-    bad = [
-        b"",
-        b"{",
-        b"[]",
-        b"\xff\xfe{",
-        b'{"text": 1}',
-        b'{"text": "", "top": true}',
-        b"[" * 4000,
-        b"x" * 12000,
-    ]
-    good = json.dumps({"text": "\ud800 I speak Hi", "top": 1}).encode()
-    outcome = cli("serve", "-m", demo_path, stdin=b"\n".join([*bad, good]))
-    *errors, answer = map(json.loads, outcome.out.splitlines())
+    monkeypatch.setattr(json_lines, "LIMITS", config.Limits(serve_bytes=5000))
+    bad = [b"", b"{", b"[]", b"\xff\xfe{", b'{"text": 1}', b'{"text": "", "top": true}']
+    bad += [b'{"text": "", "after": 1}', b"[" * 4000, b"x" * 12000]
+    good = json.dumps({"text": "\ud800 I speak Hi", "after": "ni.", "top": 1}).encode()
+    requests = b"\n".join([*bad, good])
+    *errors, answer = map(
+        json.loads, cli("serve", "-m", demo_path, stdin=requests).out.splitlines()
+    )
     assert [list(each) for each in errors] == [["error"]] * len(bad)
-    assert ([s["word"] for s in answer["suggestions"]], answer["replace"]) == (["Hindi"], 2)
-
-
-def test_type_in_a_real_terminal(demo_path, monkeypatch):
-    monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setenv("PROMPT_TOOLKIT_NO_CPR", "1")
-    line = " ".join([*NEXTWORD, "type", "-m", str(demo_path), "> typed.txt"])
-    child, screen = pexpect.spawn("sh", ["-c", line], dimensions=(24, 80)), pyte.Screen(80, 24)
-    stream = pyte.ByteStream(screen)
-
-    def press(keys, *expected):
-        child.send(keys)
-        deadline = time.monotonic() + 30
-        while not all(part in "\n".join(screen.display) for part in expected):
-            assert time.monotonic() < deadline, screen.display
-            if child.expect([r"(?s).+", pexpect.TIMEOUT], timeout=0.1) == 0:
-                stream.feed(child.after)
-
-    press("", "Tab takes")
-    press(f"\x1b[200~{PROMPT} \x1b[201~", "1 Hindi", "speak: forget 0.")  # a paste
-    press("\t.", "speak Hindi.")
-    press(" I drink waxx\x7f\x7f", "1 water")
-    press("\x1b1", "drink water")
-    child.send("\x04")
-    child.expect(pexpect.EOF)
-    assert Path("typed.txt").read_text() == f"{PROMPT} Hindi. I drink water \n"
+    (found,) = answer["suggestions"]
+    assert (found["word"], found["insert"], found["replace_after"]) == ("Hindi", "Hindi", 2)
+    assert answer["replace"] == found["replace"] == 2

@@ -1,7 +1,9 @@
 """Commands that suggest or write words."""
 
 import sys
-from typing import Annotated
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from typer import Argument, Option
 
@@ -11,15 +13,18 @@ from nextword.cli.common import (
     Encoding,
     Json,
     ModelPath,
-    input_lines,
+    model_name,
+    notice,
     open_model,
     print_json,
     show,
-    show_each,
     text_of,
 )
 from nextword.config import TOP, Sampling
-from nextword.errors import OptionError
+from nextword.errors import InputError, OptionError
+
+if TYPE_CHECKING:
+    from nextword.completion.predict import Prediction
 
 
 def predict(
@@ -30,6 +35,9 @@ def predict(
     top: Annotated[int, Option(help="How many suggestions.")] = TOP,
     partial: Annotated[bool, Option("--partial", help="The last word is unfinished.")] = False,
     phrase: Annotated[int | None, Option(help="Suggest phrases of this many words.")] = None,
+    word: Annotated[
+        list[str] | None, Option(help="Also give this word's probability. May be repeated.")
+    ] = None,
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
@@ -38,21 +46,44 @@ def predict(
     Example: nextword predict "I stay in India and I speak"
     """
     from nextword.cli import last_prompt
+    from nextword.threads import ThreadPool
     from nextword.views.prediction import prediction
 
-    if partial and phrase is not None:
-        raise OptionError("Give --partial or --phrase, not both.")
-    loaded, many = open_model(model), text == ["-"]
-    texts = input_lines(encoding) if many else [text_of(text)]
-    if phrase is None:
-        results = nextword.predict_many(loaded, texts, top=top, partial=partial)
-    else:
-        results = (nextword.predict_phrases(loaded, each, words=phrase, top=top) for each in texts)
-    if many:
-        show_each(results, lambda r: ((s.word, s.probability) for s in r.suggestions), as_json)
-    else:
-        show(next(results), prediction, as_json)
-        last_prompt.remember(loaded, texts[0])
+    if phrase is not None and (partial or word):
+        raise OptionError(f"Give {'--partial' if partial else '--word'} or --phrase, not both.")
+    loaded = open_model(model)
+
+    def answers(texts: list[str]) -> Iterator["Prediction"]:
+        if phrase is None:
+            return nextword.predict_many(loaded, texts, top=top, partial=partial, words=word or ())
+        return (nextword.predict_phrases(loaded, each, words=phrase, top=top) for each in texts)
+
+    with ThreadPool(1):
+        if text == ["-"]:
+            _answer_each_line(answers, encoding, as_json)
+        else:
+            result = next(answers([text_of(text)]))
+            show(result, prediction, as_json)
+            last_prompt.remember(loaded, result.text)
+
+
+def _answer_each_line(
+    answers: Callable[[list[str]], Iterator["Prediction"]], encoding: str | None, as_json: bool
+) -> None:
+    from nextword.cli.arriving_lines import numbered_batches
+    from nextword.views.prediction import in_one_line, unknown_notice
+
+    for batch in numbered_batches(encoding):
+        for (number, _), result in zip(batch, answers([line for _, line in batch]), strict=True):
+            if as_json:
+                print_json(result.to_dict())
+            else:
+                print(
+                    in_one_line((w.word, w.probability) for w in result.words or result.suggestions)
+                )
+            if result.unknown:
+                notice(f"Line {number}: {unknown_notice(result.unknown)}")
+        sys.stdout.flush()
 
 
 def generate(
@@ -73,49 +104,75 @@ def generate(
 
     Example: nextword generate "It was a" --length 30 --seed 1
     """
+    from nextword.threads import ThreadPool
     from nextword.views.style import safe_lines
 
     loaded, start = open_model(model), text_of(text)
     pieces = nextword.generate(
         loaded, start, length=length, temperature=temperature, top_k=top_k, top_p=top_p, seed=seed
     )
-    if as_json:
-        print_json({"text": start, "continuation": "".join(pieces)})
-        return
-    print(safe_lines(start), end="")
-    for piece in pieces:
-        print(safe_lines(piece), end="", flush=True)
-    print()
-
-
-def type_(model: ModelPath = None) -> None:
-    """Type with suggestions. At the end, the text goes to standard output.
-
-    Example: nextword type > letter.txt
-    """
-    from nextword.threads import ThreadPool
-    from nextword.views.style import safe_lines
-    from nextword.views.typewriter import Typewriter
-
-    loaded = open_model(model)
-    typing = nextword.Autocomplete(loaded)
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
-        raise OptionError("`type` needs a terminal. For a program, use `nextword serve`.")
     with ThreadPool(1):
-        text = Typewriter(typing, loaded.vocabulary.tokenizer).run()
-    print(safe_lines(text) if sys.stdout.isatty() else text)
+        if as_json:
+            print_json({"text": start, "continuation": "".join(pieces)})
+            return
+        print(safe_lines(start), end="")
+        for piece in pieces:
+            print(safe_lines(piece), end="", flush=True)
+        print()
+
+
+def type_(
+    file: Annotated[
+        Path | None, Argument(help="The file to edit. Without one, the text is printed at the end.")
+    ] = None,
+    model: ModelPath = None,
+    encoding: Encoding = None,
+) -> None:
+    """Type with suggestions.
+
+    Example: nextword type letter.txt
+    """
+    from nextword.cli.typing_session import type_text
+    from nextword.models.model import language_model
+
+    loaded = language_model(open_model(model))
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        raise OptionError("`type` needs a terminal. For a program, use `nextword serve`.")
+    type_text(loaded, file, encoding)
 
 
 def serve(model: ModelPath = None) -> None:
-    """Answer an editor, with a line of JSON for each line of JSON.
+    """Answer a program, with a line of JSON for each line of JSON.
 
     Example: echo '{"text": "I speak Hi", "top": 3}' | nextword serve
     """
     from nextword.servers.json_lines import answers
 
-    for answer in answers(open_model(model), sys.stdin.buffer):
+    for answer in answers(open_model(model), _requests()):
         print_json(answer)
         sys.stdout.flush()
 
 
-COMMANDS: Commands = [predict, type_, generate, serve]
+def lsp(
+    model: ModelPath = None,
+    _stdio: Annotated[bool, Option("--stdio", hidden=True)] = False,  # some editors add it
+) -> None:
+    """Suggest words inside an editor, as a language server on standard input and output.
+
+    Example, for the editor's settings: nextword lsp
+    """
+    from nextword.models.places import default_model, path_of
+    from nextword.servers import lsp
+
+    model_name(model)  # says which one it is
+    streams = _requests(), sys.stdout.buffer
+    lsp.serve(lambda: path_of(model or default_model()), *streams, nextword.__version__)
+
+
+def _requests() -> BinaryIO:
+    if sys.stdin is None:
+        raise InputError("Cannot read standard input: it is closed.")
+    return sys.stdin.buffer
+
+
+COMMANDS: Commands = [predict, type_, generate, serve, lsp]

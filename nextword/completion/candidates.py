@@ -1,100 +1,125 @@
-"""Which words to offer as one word is typed, letter by letter."""
+"""From a probability for every word to the few that fit what has been typed."""
 
+from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from nextword.completion.ranking import (
-    Suggestion,
-    dressed,
-    in_capitals,
-    largest,
-    longer_first,
-    opens_sentence,
-)
-from nextword.models.model import Model
+from nextword.completion.ranking import Suggestion, largest
+from nextword.completion.spelling import Speller
 from nextword.network.arrays import Array
+from nextword.text.matching import WordIndex
+from nextword.text.vocabulary import Vocabulary
 
-_OTHER_CASE = 0.1  # the chance that a word is typed without its usual capital, or with one
-_CASE_MEMORY = 500  # characters with no capital, after which a small letter tells nothing
-_OVERLOOKED = 0.05  # the chance that someone types on although their word is on offer
+_LOOSE = 0.1  # the weight of a word that needs marks which were not typed, or follows an article
+_OVERLOOKED = 0.05  # the chance that someone types on although their word is shown
 
 
-class NewWord(NamedTuple):
-    """A word of the text so far that the model lacks."""
-
+class _Candidate(NamedTuple):
     id: int
-    form: str
-    position: int  # of its first use
-
-
-class _Offer(NamedTuple):
-    word: str
     probability: float
+    article: int = 0  # letters of an elided article that stand before the word
 
 
-class Offers:
-    """The suggestions for the word that follows `before`, given `probabilities` by id."""
+_Shown = dict[str, _Candidate]  # by the word as it is written
+
+
+class Candidates:
+    """The words that may come at one place in a text, with these `probabilities` by id.
+
+    `new_words` are those of the text that the model lacks, by their folded form. If the case of
+    the first letter is to count, it weighs each probability.
+    """
 
     def __init__(
-        self, model: Model, probabilities: Array, new: dict[str, NewWord], before: str
+        self,
+        vocabulary: Vocabulary,
+        probabilities: Array,
+        speller: Speller,
+        new_words: Mapping[str, int] | None = None,
+        *,
+        case_counts: bool = False,
     ) -> None:
-        self._model, self._vocabulary = model, model.vocabulary
-        self._tokenizer = model.vocabulary.tokenizer
-        self._probabilities, self._new, self._before = probabilities, new, before
+        self._vocabulary, self._tokenizer = vocabulary, vocabulary.tokenizer
+        self._probabilities, self._speller = probabilities, speller
+        self._new_words, self._case_counts = new_words or {}, case_counts
         self._typed, self._top = "", 0
-        self._shown: list[list[_Offer]] = []  # before each letter of `_typed`, and after the last
+        self._shown: list[_Shown] = []  # before each letter of `_typed`, and after the last
 
-    def after(self, typed: str, top: int, *, repeat: bool) -> list[Suggestion]:
-        """The offers once `typed` is there. With `repeat`, none counts as passed over."""
-        offers = self._choose(typed, top, set()) if repeat else self._letter_by_letter(typed, top)
-        return [
-            Suggestion(dressed(self._tokenizer, word, self._before, typed), probability)
-            for word, probability in offers
-        ]
+    def suggest(self, typed: str, top: int, *, repeat: bool = True) -> list[Suggestion]:
+        """The likeliest words that complete `typed`; if there is none, those one slip away.
 
-    def _letter_by_letter(self, typed: str, top: int) -> list[_Offer]:
+        Without `repeat`, the words that were shown for its earlier letters give way to others.
+        """
+        shown = self._choose(typed, top, set()) if repeat else self._letter_by_letter(typed, top)
+        if typed and not shown:
+            key = self._tokenizer.key(typed)
+            ids = np.concatenate([index.one_slip_from(key) for index in self._indexes])
+            shown = self._written(self._likeliest(ids, typed, top), typed)
+        return [Suggestion(word, each.probability) for word, each in shown.items()]
+
+    def _letter_by_letter(self, typed: str, top: int) -> _Shown:
         """As if asked before each letter, so that the answer does not depend on earlier calls."""
         shown = self._shown
         while shown and not (top == self._top and typed.startswith(self._typed[: len(shown) - 1])):
             shown.pop()
         self._typed, self._top = typed, top
         while len(shown) <= len(typed):
-            passed = {offer.word for offers in shown for offer in offers}
-            shown.append(self._choose(typed[: len(shown)], top, passed))
+            letters = typed[: len(shown)]
+            # A word that was shown in another spelling may be just the one that is wanted.
+            passed = {c.id for old in shown for word, c in old.items() if word.startswith(letters)}
+            shown.append(self._choose(letters, top, passed))
         return shown[len(typed)]
 
-    def _choose(self, typed: str, top: int, passed: set[str]) -> list[_Offer]:
+    def _choose(self, typed: str, top: int, passed: set[int]) -> _Shown:
         """The likeliest word always stays. Others that were `passed` over give way to new ones."""
-        offers = self._candidates(typed, top, top + len(passed))
-        offers.sort(key=lambda offer: -offer.probability)
-        worth = [p * _OVERLOOKED if word in passed else p for word, p in offers]
-        others = sorted(range(1, len(offers)), key=lambda n: -worth[n])[: top - 1]
-        return offers[:1] + [offers[n] for n in sorted(others)]
+        found = self._fitting(typed, top + len(passed) + 1)
+        whole = self._id_of(self._tokenizer.key(typed))
+        if len(found) > top and whole is not None and self._speller.written(whole, typed) == typed:
+            found = [each for each in found if each.id != whole]  # taking it would change nothing
+        worth = [p * _OVERLOOKED if i in passed else p for i, p, _ in found]
+        others = sorted(range(1, len(found)), key=lambda n: -worth[n])[: top - 1]
+        return self._written(found[:1] + [found[n] for n in sorted(others)], typed)
 
-    def _candidates(self, typed: str, top: int, count: int) -> list[_Offer]:
-        """The `count` likeliest words that begin with `typed`."""
-        vocabulary, key = self._vocabulary, self._tokenizer.fold(typed)
-        known = vocabulary.starting_with(key)
-        new = {i: form for word, (i, form, _) in self._new.items() if word.startswith(key)}
-        typed_id = self._new[key].id if key in self._new else vocabulary.ids.get(key)
-        ids = np.concatenate([known, np.fromiter(new, int, len(new))])
-        ids = longer_first(ids, typed_id, top)
+    def _fitting(self, typed: str, count: int) -> list[_Candidate]:
+        """The `count` likeliest words that begin with `typed`, exactly or loosely."""
+        key = self._tokenizer.key(typed)
+        if not key:
+            new = np.fromiter(self._new_words.values(), int)
+            return self._likeliest(np.append(self._vocabulary.starting_with(""), new), "", count)
+        indexes = self._indexes
+        exact = np.concatenate([index.starting_with(key) for index in indexes])
+        marked = np.concatenate([index.with_marks(key) for index in indexes])
+        found = self._likeliest(exact, typed, count) + self._likeliest(marked, typed, count, _LOOSE)
+        if article := max(len(index.elided(key)) for index in indexes):
+            rest = key[article:]
+            ids = [ids for i in indexes for ids in (i.starting_with(rest), i.with_marks(rest))]
+            after = self._likeliest(np.concatenate(ids), typed[article:], count, _LOOSE)
+            found += [each._replace(article=article) for each in after]
+        return sorted(found, key=lambda each: -each.probability)[:count]
 
-        chances = self._probabilities[ids]
-        if self._case_tells(typed):
-            usual = vocabulary.capitalized.take(ids, mode="clip")
-            chances[(usual != typed[0].isupper()) & (ids < len(vocabulary))] *= _OTHER_CASE
+    def _likeliest(self, ids: Array, typed: str, count: int, weight: float = 1) -> list[_Candidate]:
+        if not len(ids):
+            return []
+        chances = weight * self._probabilities[ids]
+        if self._case_counts and typed:
+            is_whole = ids == self._id_of(self._tokenizer.key(typed))  # as "i" is, for I
+            chances *= np.where(is_whole, 1, self._speller.case_fit(ids, typed))
         best = largest(chances, count)
-        return [
-            _Offer(new.get(i) or vocabulary.words[i], chance)
-            for i, chance in zip(ids[best].tolist(), chances[best].tolist(), strict=True)
-        ]
+        return list(map(_Candidate, ids[best].tolist(), chances[best].tolist()))
 
-    def _case_tells(self, typed: str) -> bool:
-        """Whether the first letter's case is the word's own, not a sentence's or the writer's."""
-        if not typed or self._tokenizer.verbatim:
-            return False
-        if typed[0].isupper():
-            return not in_capitals(typed) and not opens_sentence(self._tokenizer, self._before)
-        return not self._before[-_CASE_MEMORY:].islower()
+    def _written(self, found: list[_Candidate], typed: str) -> _Shown:
+        shown: _Shown = {}
+        for each in found:
+            article, rest = typed[: each.article], typed[each.article :]
+            word = self._speller.written(each.id, rest, is_inner=bool(article))
+            shown.setdefault(article + word, each)
+        return shown
+
+    def _id_of(self, key: str) -> int | None:
+        return self._vocabulary.ids.get(key, self._new_words.get(key))
+
+    @cached_property
+    def _indexes(self) -> list[WordIndex]:
+        return [self._vocabulary.index, *([WordIndex(self._new_words)] if self._new_words else [])]

@@ -8,14 +8,13 @@ from dataclasses import replace
 import numpy as np
 
 from nextword.completion.predict import Prediction, predict
-from nextword.completion.ranking import Suggestion, dressed, largest
+from nextword.completion.ranking import Suggestion, largest
 from nextword.config import TOP, Sampling, check_range
 from nextword.models.model import Model, language_model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
-from nextword.text.tokenizer import END
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
-from nextword.text.writing import spaced
+from nextword.text.writing import capitalized
 
 _MOST_MARKS = 5  # in a row, before a word is forced
 _BEAM = 32
@@ -29,11 +28,11 @@ def _step(model: Model, ids: Array, state: encoder.State | None) -> tuple[Array,
 
 def _written(model: Model, before: str, word_id: int) -> str:
     """A token as it is written after `before`, with its space and its capital."""
-    tokenizer, word = model.vocabulary.tokenizer, model.vocabulary.words[word_id]
-    if tokenizer.verbatim:
-        return word if word == END or not before[-1:].strip() else f" {word}"
-    gap = spaced(tokenizer.tidy(before), word).removesuffix(word)
-    return gap + dressed(tokenizer, word, before + gap)
+    vocabulary, tokenizer = model.vocabulary, model.vocabulary.tokenizer
+    word = vocabulary.words[word_id]
+    gap = tokenizer.gap(before, word)
+    opens = tokenizer.opens_sentence(before + gap)
+    return gap + (capitalized(word, dotted=vocabulary.has_dotless_i) if opens else word)
 
 
 def generate(

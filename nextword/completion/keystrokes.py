@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import regex
 
-from nextword.completion.autocomplete import Autocomplete, window_start
+from nextword.completion.autocomplete import Autocomplete
+from nextword.completion.context import CHARACTER_STRIDE, window_start
 from nextword.models.model import Model
 
 SHOWN = 5
@@ -38,9 +39,13 @@ def savings(text: str, suggest: Callable[[int], Iterable[str]]) -> Savings:
 
 def keystroke_savings(model: Model, text: str) -> Savings:
     typing = Autocomplete(model)
-    return savings(
-        text, lambda n: [s.word for s in typing.suggest(text[window_start(n) : n], SHOWN)]
-    )
+
+    def suggest(n: int) -> list[str]:
+        # Leaving out whole strides that are not read changes nothing, and saves copying them.
+        start = window_start(n - CHARACTER_STRIDE, CHARACTER_STRIDE)
+        return [each.word for each in typing.suggest(text[start:n], SHOWN)]
+
+    return savings(text, suggest)
 
 
 def _loosely(word: str) -> str:

@@ -1,19 +1,35 @@
 """The next word, by the network alone."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from nextword.completion.ranking import Suggestion, dressed, largest, longer_first
+from nextword.completion.candidates import Candidates
+from nextword.completion.edits import completions
+from nextword.completion.ranking import Suggestion
+from nextword.completion.spelling import Speller
 from nextword.config import TOP, check_range
+from nextword.errors import OptionError
 from nextword.models.model import Model, language_model
 from nextword.network import softmax
 from nextword.network.arrays import Array
 from nextword.network.sequences import last_features
 from nextword.record import Record
+from nextword.text.tokenizer import END_NAME
+from nextword.text.vocabulary import END_ID
 
 _AT_ONCE = 256  # prompts
+
+
+@dataclass(frozen=True)
+class NamedWord:
+    """A word that was asked about. One that the model lacks has no probability and no rank."""
+
+    word: str
+    probability: float | None
+    rank: int | None  # among all tokens; 1 is the likeliest
+    unknown: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,42 +38,61 @@ class Prediction(Record):
     unknown: list[str]
     suggestions: list[Suggestion]
     end_probability: float  # that the sentence ends here
+    words: list[NamedWord] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"suggestions": [vars(each) for each in self.suggestions]}
+        lists = {"suggestions": self.suggestions, "words": self.words}
+        return vars(self) | {name: list(map(vars, each)) for name, each in lists.items()}
 
 
-def predict(model: Model, text: str = "", *, top: int = TOP, partial: bool = False) -> Prediction:
-    """The likeliest next words. With `partial`, those that complete the last word of `text`."""
-    return next(predict_many(model, [text], top=top, partial=partial))
+def predict(
+    model: Model,
+    text: str = "",
+    *,
+    top: int = TOP,
+    partial: bool = False,
+    words: Sequence[str] = (),
+) -> Prediction:
+    """The likeliest next words, and the probabilities of the named `words`.
+
+    With `partial`, the last word of `text` is unfinished, and each suggestion is a `Completion`.
+    """
+    return next(predict_many(model, [text], top=top, partial=partial, words=words))
 
 
 def predict_many(
-    model: Model, texts: Iterable[str], *, top: int = TOP, partial: bool = False
+    model: Model,
+    texts: Iterable[str],
+    *,
+    top: int = TOP,
+    partial: bool = False,
+    words: Sequence[str] = (),
 ) -> Iterator[Prediction]:
     """`predict` for each text, in batches."""
     language_model(model)
     check_range("top", top, 1)
-    tokenizer = model.vocabulary.tokenizer
+    vocabulary, tokenizer = model.vocabulary, model.vocabulary.tokenizer
+    named = [(word, _id_of(model, word)) for word in ([words] if isinstance(words, str) else words)]
     for batch in batches(texts):
-        cuts = [tokenizer.cut_unfinished(text) if partial else (text, "") for text in batch]
-        prompts = [model.read(before) for before, _ in cuts]
+        cuts = [len(text) - (tokenizer.unfinished_length(text) if partial else 0) for text in batch]
+        prompts = [model.read(text[:cut]) for text, cut in zip(batch, cuts, strict=True)]
         rows = next_probabilities(model, [ids for _, ids in prompts])
-        for text, cut, prompt, row in zip(batch, cuts, prompts, rows, strict=True):
-            ends = 0.0 if cut[1] else float(row[model.vocabulary.sentence_ends].sum())
-            yield Prediction(text, model.unknown(prompt[0]), suggest(model, row, top, *cut), ends)
+        for text, cut, (tokens, _), row in zip(batch, cuts, prompts, rows, strict=True):
+            before, typed = text[:cut], text[cut:]
+            found = suggest(model, row, top, before, typed)
+            if partial:
+                found = [*completions(vocabulary, found, before, typed, "")]
+            ends = 0.0 if typed else float(row[vocabulary.sentence_ends].sum())
+            asked = [_named_word(word, word_id, row) for word, word_id in named]
+            yield Prediction(text, model.unknown(tokens), found, ends, asked)
 
 
 def suggest(
     model: Model, probabilities: Array, top: int, before: str, typed: str = ""
 ) -> list[Suggestion]:
-    """The likeliest words that begin with `typed`, as they would be written after `before`."""
-    vocabulary = model.vocabulary
-    key = vocabulary.tokenizer.fold(typed)
-    fitting = longer_first(vocabulary.starting_with(key), vocabulary.ids.get(key), top)
-    chosen = fitting[largest(probabilities[fitting], top)]
-    words = (dressed(vocabulary.tokenizer, vocabulary.words[i], before, typed) for i in chosen)
-    return list(map(Suggestion, words, probabilities[chosen].tolist()))
+    """The likeliest words that complete `typed`, as they would be written after `before`."""
+    speller = Speller(model.vocabulary, before, before)
+    return Candidates(model.vocabulary, probabilities, speller).suggest(typed, top)
 
 
 def next_probabilities(model: Model, prompts: list[Array]) -> Array:
@@ -70,3 +105,23 @@ def batches(texts: Iterable[str]) -> Iterator[list[str]]:
     remaining = iter(texts)
     while batch := list(islice(remaining, _AT_ONCE)):
         yield batch
+
+
+def _id_of(model: Model, word: str) -> int | None:
+    vocabulary = model.vocabulary
+    if word == END_NAME and word not in vocabulary.ids:
+        return END_ID
+    tokens = vocabulary.tokenizer.split(word) if isinstance(word, str) else []
+    if len(tokens) != 1:
+        raise OptionError(
+            f"--word takes one word or mark, and {word!r} is {len(tokens)}. Give --word for each, "
+            "or score a sentence with `nextword eval --words`."
+        )
+    return vocabulary.ids.get(vocabulary.tokenizer.fold(tokens[0]))
+
+
+def _named_word(word: str, word_id: int | None, probabilities: Array) -> NamedWord:
+    if word_id is None:
+        return NamedWord(word, None, None, unknown=True)
+    rank = 1 + int((probabilities > probabilities[word_id]).sum())
+    return NamedWord(word, float(probabilities[word_id]), rank, unknown=False)

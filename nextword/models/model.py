@@ -22,6 +22,7 @@ class CacheMixture:
     recent: float = 0.02  # the share of all recent words alike
     sharpness: float = 10.0
     following: float = 0.05  # the most for the words that followed the same token
+    doubt: float = 0.0  # the network's weight beside the similar states; an exact match weighs 1
 
     @staticmethod
     def from_settings(settings: dict[str, Any]) -> "CacheMixture":

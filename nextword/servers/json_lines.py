@@ -1,4 +1,4 @@
-"""The protocol for editors: a line of JSON in, an answer out. docs/typing.md describes it."""
+"""The protocol for programs: a line of JSON in, an answer out. docs/typing.md describes it."""
 
 import json
 from collections.abc import Iterator
@@ -24,17 +24,16 @@ def answers(model: Model, requests: IO[bytes]) -> Iterator[dict[str, Any]]:
                 yield {"error": f"The line is over {LIMITS.serve_bytes:,} bytes. Send less text."}
                 continue
             try:
-                text, top, repeat = _parse(line)
+                text, after, top, repeat = _parse(line)
             except InputError as error:
                 yield {"error": str(error)}
                 continue
-            yield {
-                "suggestions": [vars(each) for each in typing.suggest(text, top, repeat=repeat)],
-                "replace": model.vocabulary.tokenizer.unfinished_length(text),
-            }
+            found = typing.suggest(text, top, repeat=repeat, after=after)
+            replace = model.vocabulary.tokenizer.unfinished_length(text)
+            yield {"suggestions": [vars(each) for each in found], "replace": replace}
 
 
-def _parse(line: bytes) -> tuple[str, int, bool]:
+def _parse(line: bytes) -> tuple[str, str, int, bool]:
     try:
         request = json.loads(line)
     except (ValueError, RecursionError):
@@ -44,4 +43,7 @@ def _parse(line: bytes) -> tuple[str, int, bool]:
     top = request.get("top", TOP)
     if type(top) is not int or not 1 <= top <= _MOST_SUGGESTIONS:
         raise InputError(f'"top" must be a whole number from 1 to {_MOST_SUGGESTIONS}.')
-    return request["text"], top, request.get("repeat") is True
+    after = request.get("after", "")
+    if not isinstance(after, str):
+        raise InputError('"after" must be a string: the text that follows the cursor.')
+    return request["text"], after, top, request.get("repeat") is True

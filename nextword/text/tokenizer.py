@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 import regex
 
 from nextword.config import LIMITS
-from nextword.text import privacy
-from nextword.text.scripts import LATIN, LETTER, RUN, UNSPACED
+from nextword.text import privacy, wrapping, writing
+from nextword.text.scripts import LATIN, LETTER, RUN
 
 if TYPE_CHECKING:
     import tokenizers
@@ -43,13 +43,13 @@ _SAME = {
 _SAME_PATTERNS = [(regex.compile(pattern), plain) for pattern, plain in _SAME.items()]
 _SURROGATE = regex.compile("[\ud800-\udfff]")
 _WORDLIKE = regex.compile(r"[\p{L}\p{N}\p{So}]")
-_IS_UNSPACED = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uff65]")
 
 
 class Tokenizer(ABC):
     """What the two tokenizers share. As it stands, it changes no character of a text."""
 
     verbatim = True  # every line counts as it is, even a blank one
+    joiners = ""  # the marks that may stand inside a word
 
     @property
     @abstractmethod
@@ -120,6 +120,18 @@ class Tokenizer(ABC):
         *_, last = None, *self.finder.finditer(tail)
         return last.start() if last and last.end() == len(tail) else len(tail)
 
+    def unwrap(self, text: str) -> str:
+        """A tidy text that is being typed, without the line breaks that end no passage."""
+        return text
+
+    def opens_sentence(self, before: str) -> bool:
+        """Whether the word after the text `before` gets a capital, as the first of a sentence."""
+        return False
+
+    def gap(self, before: str, token: str) -> str:
+        """The space, if one is due, between the text `before` and a token."""
+        return "" if token == END or not before[-1:].strip() else " "
+
     def build(self, ids: dict[str, int]) -> "tokenizers.Tokenizer":
         """The same steps, followed by a look-up in `ids`, as a `tokenizers` pipeline."""
         from tokenizers import Regex, Tokenizer, models, pre_tokenizers
@@ -177,7 +189,18 @@ class WordTokenizer(Tokenizer):
     def _unfinished_at(self, tail: str) -> int:
         # "don'" and "well-" go on; a letter is added to find out.
         at = super()._unfinished_at(tail + "a" * tail.endswith(tuple(self.joiners)))
-        return at if tail[at : at + 1].isalnum() and not is_unspaced(tail[at:]) else len(tail)
+        goes_on = tail[at : at + 1].isalnum() and not writing.is_unspaced(tail[at:])
+        return at if goes_on else len(tail)
+
+    def unwrap(self, text: str) -> str:
+        return wrapping.unwrap(text)
+
+    def opens_sentence(self, before: str) -> bool:
+        return writing.starts_sentence(self.tidy(before[-100:]))
+
+    def gap(self, before: str, token: str) -> str:
+        token = self.tidy(token)
+        return writing.spaced(self.tidy(before[-2000:]), token).removesuffix(token)
 
     def build(self, ids: dict[str, int]) -> "tokenizers.Tokenizer":
         from tokenizers import Regex, normalizers
@@ -203,8 +226,3 @@ def tokenizer_from(settings: dict[str, Any]) -> Tokenizer:
 def is_word(token: str) -> bool:
     """Whether a token is worth suggesting: no special token, and no bare punctuation."""
     return token.isalnum() or (token != UNKNOWN and bool(_WORDLIKE.search(token)))
-
-
-def is_unspaced(token: str) -> bool:
-    """Whether a token begins in a script that is written without spaces."""
-    return bool(_IS_UNSPACED.match(token))

@@ -1,6 +1,5 @@
 """The words that a model knows: their ids, and the form in which each is usually written."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +9,7 @@ import regex
 from numpy.typing import ArrayLike, NDArray
 
 from nextword.config import LIMITS
+from nextword.text.matching import WordIndex
 from nextword.text.tokenizer import END, UNKNOWN, Tokenizer, is_word
 from nextword.text.writing import SENTENCE_ENDS
 
@@ -84,25 +84,38 @@ class Vocabulary:
     def suggestible(self) -> NDArray[np.bool_]:
         return np.array([is_word(word) for word in self.words])
 
+    def forms(self, word_id: int) -> dict[str, float]:
+        """The one or two ways in which a word is written, each with its share of the uses."""
+        usual, second = self.words[word_id], self.spellings.get(word_id)
+        return {usual: 1 - second.share, second.form: second.share} if second else {usual: 1.0}
+
     @cached_property
-    def capitalized(self) -> NDArray[np.bool_]:
-        return np.array([word[0].isupper() for word in self.words])
+    def capital_share(self) -> NDArray[np.float32]:
+        """How often each word begins with a capital in the middle of a sentence, from 0 to 1."""
+        shares = np.array([word[0].isupper() for word in self.words], np.float32)
+        for i in self.spellings:
+            shares[i] = sum(share for form, share in self.forms(i).items() if form[0].isupper())
+        return shares
+
+    @cached_property
+    def has_dotless_i(self) -> bool:
+        """Whether the alphabet has both ı and i, as Turkish does. A few names do not count."""
+        letters = "".join(self.words)
+        return letters.count("ı") + letters.count("İ") > letters.count("i") / 20
+
+    @cached_property
+    def index(self) -> WordIndex:
+        """The suggestible words, by how they begin."""
+        suggestible = self.suggestible.tolist()
+        return WordIndex({key: i for key, i in self.ids.items() if suggestible[i]})
 
     def starting_with(self, key: str) -> Ids:
         """The ids of the suggestible words whose folded form begins with `key`."""
-        if not key:
-            return self._suggestible_ids
-        keys, ids = self._alphabetical
-        return ids[bisect_left(keys, key) : bisect_left(keys, key + "\U0010ffff")]
+        return self.index.starting_with(key) if key else self._suggestible_ids
 
     @cached_property
     def _suggestible_ids(self) -> Ids:
         return np.flatnonzero(self.suggestible).astype(np.int32)
-
-    @cached_property
-    def _alphabetical(self) -> tuple[list[str], Ids]:
-        keys = sorted(key for key, i in self.ids.items() if self.suggestible[i])
-        return keys, np.array([self.ids[key] for key in keys], np.int32)
 
     @cached_property
     def sentence_ends(self) -> Ids:

@@ -2,40 +2,60 @@
 
 import regex
 
-from nextword.text.tokenizer import END, is_unspaced
+from nextword.text.scripts import UNSPACED
 
-SENTENCE_ENDS = frozenset(".!?।。！？؟") | {END}
+SENTENCE_ENDS = frozenset(".!?।。！？؟\n")
 # A full stop after a title or an initial ends no sentence.
 _STOP = r"(?:[!?।。！？؟]|(?<!\b(?:Mrs?|Ms|Dr|St|Prof|Mme|[A-HJ-Z]|\w\.\w))\.)"
 SENTENCE_START = rf"""(?:^|\n|{_STOP}["')\]]{{0,3}} |[,:] ["'])[ "'(\[_]{{0,20}}"""
-_AT_SENTENCE_START = regex.compile(rf"(?r){SENTENCE_START}\Z")
-_CLOSERS = frozenset(".,;:!?)]}%।؟—/")
+_AT_SENTENCE_START = regex.compile(rf"(?r)(?:{SENTENCE_START}|(?:^|\n)[ \t#>*+•\-]+)[¿¡*]* ?\Z")
+# After these, a sentence goes on as often as not: "Oh!" said she.
+_UNDECIDED = ('!"', '?"', "!'", "?'", "...", " etc.", " vs.", " cf.", " approx.")
+_CLOSERS = frozenset(".,;:!?)]}%।؟،—/")
 _OPENERS = frozenset("([{$£€¿¡#@—/")
+_EMPHASIS = "*_"
+_IS_UNSPACED = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uff65]")
+
+
+def is_unspaced(token: str) -> bool:
+    """Whether a token begins in a script that is written without spaces."""
+    return bool(_IS_UNSPACED.match(token))
 
 
 def starts_sentence(before: str) -> bool:
     """Whether a word that follows the tidy text `before` is the first of a sentence."""
-    if before.rstrip(" ").endswith(('!"', '?"', "!'", "?'")):  # "Oh!" said she
+    if before.rstrip(" ").endswith(_UNDECIDED):
         return False
     return bool(_AT_SENTENCE_START.match(before[-80:] + " "))
 
 
-def capitalized(word: str) -> str:
+def in_capitals(word: str) -> bool:
+    """Whether a word is written ALL IN CAPITALS. One letter cannot tell."""
+    return word.isupper() and sum(map(str.isupper, word)) > 1
+
+
+def upper(letters: str, *, dotted: bool) -> str:
+    """`letters` as capitals. In an alphabet that also has ı, the capital of i is `dotted`."""
+    return (letters.replace("i", "İ") if dotted else letters).upper()
+
+
+def capitalized(word: str, *, dotted: bool = False) -> str:
     """`word` as the first of a sentence. One with capitals of its own (iPhone) stays as it is."""
-    return word[0].title() + word[1:] if word.islower() else word
+    return upper(word[0], dotted=dotted).title() + word[1:] if word.islower() else word
 
 
 def spaced(before: str, token: str) -> str:
     """`token`, with a space in front if it needs one after the tidy text `before`."""
     last = before[-1:]
-    if not last or last.isspace() or token == END or is_unspaced(last) or is_unspaced(token):
+    if not last or last.isspace() or token == "\n" or is_unspaced(last) or is_unspaced(token):
         return token
     if token in _CLOSERS or last in _OPENERS:
         return token
-    line = before[before.rfind(END) + 1 :]
-    for quote in "\"'":
+    if last in _EMPHASIS and not before.rstrip(_EMPHASIS)[-1:].strip():  # it opens: so *very*
+        return token
+    line = before[before.rfind("\n") + 1 :]
+    for quote in {token, last} & {'"', "'"}:
         # An apostrophe inside a word is no quotation mark.
-        is_open = len(regex.findall(rf"(?<!\w){quote}|{quote}(?!\w)", line)) % 2
-        if is_open and quote in (token, last):
+        if len(regex.findall(rf"(?<!\w){quote}|{quote}(?!\w)", line)) % 2:
             return token
     return " " + token

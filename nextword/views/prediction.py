@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from rich.console import Group, RenderableType
 
-from nextword.completion.predict import Prediction
+from nextword.completion.predict import NamedWord, Prediction
 from nextword.views.style import BOLD, DIM, Cell, Grid, bar, fit, line, percent, safe
 
 
@@ -13,9 +13,13 @@ def bars(choices: Iterable[tuple[str, float]]) -> Grid:
     return Grid("<><", rows, headers=0)
 
 
-def unknown_words(words: list[str]) -> list[RenderableType]:
+def unknown_notice(words: list[str]) -> str:
     listed = ", ".join(fit(word, 30) for word in words[:12]) + ", ..." * (len(words) > 12)
-    return [line(f"Not in the model's vocabulary: {listed}", DIM)] if words else []
+    return f"Not in the model's vocabulary: {listed}"
+
+
+def unknown_words(words: list[str]) -> list[RenderableType]:
+    return [line(unknown_notice(words), DIM)] if words else []
 
 
 def prediction(result: Prediction) -> RenderableType:
@@ -29,9 +33,20 @@ def prediction(result: Prediction) -> RenderableType:
     elif result.end_probability > result.suggestions[0].probability:
         ending = percent(result.end_probability)
         parts.append(line(f"The sentence is more likely to end here ({ending})."))
+    if result.words:
+        header: list[Cell] = ["Named word", "Probability", "Rank"]
+        parts += [line(""), Grid("<>>", [header, *map(_named_row, result.words)])]
     return Group(*parts, *unknown_words(result.unknown))
 
 
-def in_one_line(choices: Iterable[tuple[str, float]]) -> str:
+def _named_row(named: NamedWord) -> list[Cell]:
+    if named.probability is None:
+        return [fit(named.word, 40), "unknown word"]
+    return [fit(named.word, 40), f"{100 * named.probability:.3g}%", f"{named.rank:,}"]
+
+
+def in_one_line(choices: Iterable[tuple[str, float | None]]) -> str:
     """For many texts at once: names and probabilities, between tabs."""
-    return "\t".join(f"{safe(name)}\t{p:.4g}" for name, p in choices)
+    return "\t".join(
+        f"{safe(name)}\t{'unknown' if p is None else f'{p:.4g}'}" for name, p in choices
+    )
