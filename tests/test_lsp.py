@@ -4,7 +4,7 @@ import json
 import random
 import re
 import shutil
-from subprocess import PIPE, run
+from subprocess import run
 
 import pytest
 import pytest_lsp
@@ -20,12 +20,12 @@ CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 
 @pytest_lsp.fixture(config=pytest_lsp.ClientServerConfig([*NEXTWORD, "lsp"]))
-async def client(lsp_client, own_model):
+async def client(lsp_client: pytest_lsp.LanguageClient):
     yield
     await lsp_client.shutdown_session()
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def own_model(_own_folder, demo_path):
     return shutil.copy(demo_path, "nextword.safetensors")
 
@@ -118,7 +118,7 @@ def test_malformed_requests_get_errors_and_the_server_goes_on(demo_path):
         message("exit"),
     ]
     sent = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
-    done = run([*NEXTWORD, "lsp", "-m", demo_path], input=sent, stdout=PIPE, stderr=PIPE)
+    done = run([*NEXTWORD, "lsp", "-m", demo_path], input=sent, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     bodies = re.split(rb"Content-Length.*?\r\n\r\n", done.stdout, flags=re.DOTALL)[1:]
     answers = {each.get("id"): each for each in map(json.loads, bodies)}

@@ -1,7 +1,7 @@
 """Which line breaks of a text that is being typed only wrap a paragraph.
 
-Each break is judged by the lines above it and the character after it, so later typing never
-changes the verdict. readers/plain.py, which has a whole file to go by, does this for training.
+Each break is judged by the lines near it, so that typing on does not change how the text far above
+was read. readers/plain.py, which has a whole file to go by, does this for training.
 """
 
 import re
@@ -19,15 +19,18 @@ def unwrap(text: str) -> str:
     """The tidy `text`, with a space in place of each line break inside a paragraph."""
     lines = text.replace("\r\n", "\n").split("\n")
     lengths = list(map(len, lines))
-    parts, wrapped_at = [lines[0]], -_LINES
+    full, broken = [], []  # for each break: its line reaches the margin; and stops in mid-sentence
     for n, (line, following) in enumerate(pairwise(lines)):
         margin = max(lengths[max(0, n - _LINES) : n + 1])
-        is_soft = False
-        if line and margin <= _WIDEST and (following or n == len(lines) - 2):
-            is_full = margin >= _NARROWEST and len(line) > margin - _SLACK
-            if line.rstrip(_CLOSERS).endswith(_ENDS):
-                is_soft = is_full and n - wrapped_at < _LINES
-            elif is_full or (following.lstrip()[:1].islower() and len(line) > 0.6 * margin):
-                is_soft, wrapped_at = not line.startswith("#"), n
-        parts += [" " if is_soft and not _OWN_LINE.match(following) else "\n", following]
+        goes_on = (following or n == len(lines) - 2) and not _OWN_LINE.match(following)
+        may_wrap = bool(line and goes_on) and margin <= _WIDEST and not line.startswith("#")
+        full.append(may_wrap and margin >= _NARROWEST and len(line) > margin - _SLACK)
+        runs_on = may_wrap and following.lstrip()[:1].islower() and len(line) > 0.6 * margin
+        broken.append((full[n] or runs_on) and not line.rstrip(_CLOSERS).endswith(_ENDS))
+
+    parts = [lines[0]]
+    for n, following in enumerate(lines[1:]):
+        # A sentence may also end at the margin, among lines that are plainly wrapped.
+        is_soft = broken[n] or (full[n] and any(broken[max(0, n - _LINES) : n + _LINES]))
+        parts += [" " if is_soft else "\n", following]
     return "".join(parts)
