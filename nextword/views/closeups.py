@@ -10,6 +10,8 @@ from nextword.network.arrays import Array
 from nextword.views.style import DIM, Cell, Grid, bar, fit, line, number, shade
 
 _BAND = 60  # units across a heat map
+_LOWEST, _HIGHEST = -10, 2  # the powers of ten at the ends of the gradient's axis
+_VANISHED = 0.001
 
 
 def starts(result: Inspection, width: int = 12) -> Iterator[list[Cell]]:
@@ -37,18 +39,27 @@ def unit(result: Inspection, life: UnitLife) -> RenderableType:
     )
 
 
+def on_log_axis(size: float) -> float:
+    """From 0 to 1. The axis is the same for every model, so that their bars can be compared."""
+    power = math.log10(max(size, 10.0**_LOWEST))
+    return min(1, (power - _LOWEST) / (_HIGHEST - _LOWEST))
+
+
 def gradients(result: Inspection, sizes: Array) -> RenderableType:
-    powers = [math.log10(max(size, 1e-300)) for size in sizes.tolist()]
-    top = math.ceil(max(powers))
-    bottom = max(min(math.floor(min(powers)), top - 3), top - 20)
-    rows: list[list[Cell]] = [["", "", "size", f"1e{bottom:<42}1e{top}"]]
-    for start, size, power in zip(starts(result), sizes, powers, strict=True):
-        rows.append([*start, f"{size:.1e}", bar(max(0, power - bottom) / (top - bottom), 48)])
-    return Group(
-        line(f'The gradient of log p("{result.word}") at each token\'s vector (log scale)', DIM),
+    rows: list[list[Cell]] = [["", "", "size", f"1e{_LOWEST:<43}1e{_HIGHEST}"]]
+    for start, size in zip(starts(result), sizes.tolist(), strict=True):
+        rows.append([*start, f"{size:.1e}", bar(on_log_axis(size), 48)])
+    parts = [
+        line(f'The gradient of ln p("{result.word}") at each token\'s vector (log scale)', DIM),
         Grid("><><", rows),
-        line("Where it has vanished, this prediction can teach nothing about that token.", DIM),
-    )
+    ]
+    if len(sizes) > 1 and sizes[-1]:
+        share = sizes[0] / sizes[-1]
+        told = f"At the first token it is {share:.2g} times its size at the last."
+        if share < _VANISHED:
+            told += " It has all but vanished: this prediction can teach little about that token."
+        parts.append(line(told))
+    return Group(*parts)
 
 
 def heatmap(result: Inspection, name: str) -> RenderableType:

@@ -18,6 +18,7 @@ from nextword.completion.ranking import Suggestion
 from nextword.config import PathLike
 from nextword.network.arrays import Array
 from nextword.views import story
+from nextword.views.closeups import on_log_axis
 from nextword.views.style import percent, safe
 from nextword.views.worked import ROUNDING
 
@@ -108,12 +109,7 @@ def _scale(values: Array) -> float:
 
 
 def _gradient_sizes(sizes: Array) -> list[dict[str, Any]]:
-    """Each with its place on a log scale that runs over eight powers of ten."""
-    shares = 1 + np.log10((sizes + 1e-300) / (sizes.max() + 1e-300)) / 8
-    return [
-        {"label": f"{size:.1e}", "share": max(0, share)}
-        for size, share in zip(sizes.tolist(), shares.tolist(), strict=True)
-    ]
+    return [{"label": f"{size:.1e}", "share": on_log_axis(size)} for size in sizes.tolist()]
 
 
 def _choices(choices: list[Suggestion]) -> list[dict[str, Any]]:
