@@ -1,7 +1,7 @@
 """How far back can each cell remember? A country, some idle words, and then its language.
 
-All cells get the same text, size and number of steps. Short gaps are the commonest, as in real
-text, so that every cell can learn the task itself and only its memory is put to the test.
+All cells get the same text, size and number of steps. Each is trained once on mixed gaps, mostly
+short ones as in real text; and once for each gap alone, with no easier example to start from.
 """
 
 import argparse
@@ -11,34 +11,20 @@ from pathlib import Path
 
 import numpy as np
 from common import header, row
+from nextword_corpora.make_gaps import PAIRS, corpus, example, mixed_gap
 
 import nextword
 
-PAIRS = {
-    "India": "Hindi",
-    "France": "French",
-    "Japan": "Japanese",
-    "Kenya": "Swahili",
-    "Poland": "Polish",
-    "Greece": "Greek",
-    "Egypt": "Arabic",
-    "Brazil": "Portuguese",
-}
-IDLE = ["the", "a", "old", "new", "town", "river", "with", "near", "my", "our", "house", "friend"]
-GAPS = [0, 2, 5, 10, 20, 30, 40, 60]
-LONGEST_TRAINED = 40
+GAPS = [0, 5, 10, 20, 40]
 STYLES = {"lstm": "o", "gru": "s", "rnn": "^"}
 SIZE = {"hidden": 64, "embedding": 32, "window": 64, "batch": 8, "dropout": 0, "threads": 1}
 
 
-def example(rng, gap):
-    country = rng.choice(list(PAIRS))
-    return " ".join([country, *rng.choices(IDLE, k=gap), "speaks"]), PAIRS[country]
-
-
-def write_corpus(path, rng):
-    gaps = [int((LONGEST_TRAINED + 2) ** rng.random()) - 1 for _ in range(6000)]
-    path.write_text("\n".join(" ".join(example(rng, gap)) for gap in gaps))
+def trained(cell, draw_gap, options, on_event=None):
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "gaps.txt")).write_text(corpus(draw_gap))
+        run = {"epochs": options.epochs, "seed": options.seed, "on_event": on_event}
+        return nextword.train(path, cell=cell, scratch=True, **run, **SIZE).model
 
 
 def percent_right(model, test):
@@ -54,55 +40,57 @@ def gradient_left(model, test):
     return np.median([each[0] / each[-1] for each in sizes])
 
 
-def measure(corpus, cell, tests, epochs, seed):
-    """At each gap: the percentage right, and the gradient left before training and after it."""
+def measure(cell, tests, options):
+    """Four rows, with a figure for each gap."""
     untrained = []
 
     def before_any_step(event):
         if not isinstance(event, str) and not untrained:
             untrained.extend(gradient_left(event.model, test) for test in tests)
 
-    model = nextword.train(
-        corpus, cell=cell, epochs=epochs, seed=seed, scratch=True, on_event=before_any_step, **SIZE
-    ).model
-    trained = [gradient_left(model, test) for test in tests]
-    return [percent_right(model, test) for test in tests], untrained, trained
+    mixed = trained(cell, mixed_gap, options, before_any_step)
+    alone = [trained(cell, lambda rng, gap=gap: gap, options) for gap in GAPS]
+    return {
+        "right, mixed gaps": [percent_right(mixed, test) for test in tests],
+        "right, one gap": list(map(percent_right, alone, tests)),
+        "gradient, untrained": untrained,
+        "gradient, mixed gaps": [gradient_left(mixed, test) for test in tests],
+    }
 
 
 def plot(results, path):
     import matplotlib.pyplot as plt
 
     plt.rcParams["svg.fonttype"] = "none"
-    figure, (right, gradient) = plt.subplots(1, 2, figsize=(10, 3.6), layout="constrained")
-    for n, (cell, (shares, untrained, trained)) in enumerate(results.items()):
-        look = {"color": f"C{n}", "marker": STYLES[cell], "fillstyle": "none"}
-        right.plot(GAPS, shares, label=cell.upper(), **look)
-        gradient.plot(GAPS, trained, label=cell.upper(), **look)
-        gradient.plot(GAPS, untrained, ":", label=f"{cell.upper()}, untrained", **look)
-    right.axhline(100 / len(PAIRS), color="grey", linewidth=0.8, label="chance")
-    right.set(ylabel="right (%)", ylim=(0, 105))
-    gradient.set(ylabel="gradient at the country / at the last word", yscale="log")
-    for axes in (right, gradient):
-        axes.set(xlabel="words between the country and the question")
-        axes.legend(fontsize="small")
+    figure, (mixed, alone, gradient) = plt.subplots(1, 3, figsize=(11, 3.4), layout="constrained")
+    for cell, rows in results.items():
+        look = {"marker": STYLES[cell], "fillstyle": "none", "label": cell.upper()}
+        mixed.plot(GAPS, rows["right, mixed gaps"], **look)
+        alone.plot(GAPS, rows["right, one gap"], **look)
+        gradient.plot(GAPS, rows["gradient, untrained"], **look)
+    for axes, title in [(mixed, "Trained on mixed gaps"), (alone, "Trained on that gap alone")]:
+        axes.axhline(100 / len(PAIRS), color="grey", linewidth=0.8, label="chance")
+        axes.set(title=title, ylabel="right (%)", ylim=(0, 105))
+    gradient.set(title="Before training", ylabel="gradient left at the country", yscale="log")
+    figure.supxlabel("words between the country and the question", fontsize="medium")
+    mixed.legend()
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plot")
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=6)
     parser.add_argument("--seed", type=int, default=0)
     options, rng = parser.parse_args(), random.Random(0)
     tests = [[example(rng, gap) for _ in range(200)] for gap in GAPS]
-    with tempfile.TemporaryDirectory() as folder:
-        write_corpus(corpus := Path(folder, "gaps.txt"), rng)
-        results = {c: measure(corpus, c, tests, options.epochs, options.seed) for c in STYLES}
+    results = {cell: measure(cell, tests, options) for cell in STYLES}
 
     header("Words between", *GAPS)
-    for n, what in enumerate(["right", "gradient untrained", "gradient trained"]):
-        for cell, figures in results.items():
-            row(f"{cell.upper()}, {what}", *(f"{v:.1g}" if n else f"{v:.0f}%" for v in figures[n]))
+    for name in results["lstm"]:
+        form = "{:.0f}%" if name.startswith("right") else "{:.1g}"
+        for cell, rows in results.items():
+            row(f"{cell.upper()}: {name}", *map(form.format, rows[name]))
     if options.plot:
         plot(results, options.plot)
 
