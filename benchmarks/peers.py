@@ -5,11 +5,11 @@ import time
 
 import numpy as np
 import torch
-from nextword.training.recipe import Recipe
 from torch import nn
 from torch.nn import functional
 
-from nextword.network.fast.sampled_softmax import Sampler
+from nextword.network.fast.sampled_softmax import NegativeSampler
+from nextword.training.hyperparameters import Hyperparameters
 
 
 def columns(ids, batch):
@@ -77,7 +77,11 @@ def same_model_speed(ids, words, hidden, width, steps, batch=64, window=32):
     rnn, projection = nn.LSTM(width, hidden), nn.Linear(hidden, width, bias=False)
     dense = [*rnn.parameters(), projection.weight, bias]
     optimizer, square = torch.optim.Adam(dense, 2e-3, fused=True), torch.zeros(words)
-    sampler = Sampler(np.bincount(ids, minlength=words), Recipe.always, Recipe.drawn)
+    sampler = NegativeSampler(
+        np.bincount(ids, minlength=words),
+        Hyperparameters.frequent_negatives,
+        Hyperparameters.negatives,
+    )
     rng, state, warm_up = np.random.default_rng(0), None, 10
 
     for step, (inputs, targets) in enumerate(windows(columns(ids, batch), window)):
@@ -85,17 +89,17 @@ def same_model_speed(ids, words, hidden, width, steps, batch=64, window=32):
             began = time.perf_counter()
         if step == warm_up + steps:
             break
-        rivals, log_chance = map(torch.from_numpy, sampler.draw(rng))
-        touched = torch.cat([inputs.reshape(-1), targets, rivals])
+        negatives, log_chance = map(torch.from_numpy, sampler.draw(rng))
+        touched = torch.cat([inputs.reshape(-1), targets, negatives])
         rows = table.detach()[touched].requires_grad_()
-        read, right, others = rows.split([len(targets), len(targets), len(rivals)])
+        read, right, others = rows.split([len(targets), len(targets), len(negatives)])
 
         outputs, state = rnn(read.view(*inputs.shape, width), state)
         state = tuple(part.detach() for part in state)
         features, corrected = projection(outputs).flatten(0, 1), bias - log_chance
-        logits = torch.addmm(corrected[rivals], features, others.T)
-        place = torch.searchsorted(rivals, targets).clamp(max=len(rivals) - 1)
-        hits = (rivals[place] == targets).nonzero()[:, 0]
+        logits = torch.addmm(corrected[negatives], features, others.T)
+        place = torch.searchsorted(negatives, targets).clamp(max=len(negatives) - 1)
+        hits = (negatives[place] == targets).nonzero()[:, 0]
         logits.data[hits, place[hits]] = -1e4
         target_logit = (features * right).sum(1) + corrected[targets]
         # log_softmax is fused and logsumexp is not, so the total comes from the former.

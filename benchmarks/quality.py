@@ -1,4 +1,4 @@
-"""Held-out perplexity beside Kneser-Ney's on several corpora, by the default rules."""
+"""Held-out perplexity beside Kneser-Ney's on several corpora, from nothing."""
 
 import tempfile
 from pathlib import Path
@@ -20,7 +20,7 @@ def main():
     options = arguments(__doc__, only=list(CORPORA))
     header("Corpus", "Tokens", "Whole command", "nextword", "Kneser-Ney", "Better by")
     for name in options.only:
-        path, extra = options.data / CORPORA[name], []
+        path, extra = options.data / CORPORA[name], ["--scratch"]
         if name == "wikitext":
             extra = ["--pretokenized", "--valid", path.with_name("valid.txt"), "--time", 300]
         with tempfile.TemporaryDirectory() as folder:

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from common import arguments, header, row, timed
-from nextword.training.recipe import Recipe, operations
 from peers import same_model_speed
 
 import nextword
 from nextword.machine import usable_cores
 from nextword.threads import ThreadPool
+from nextword.training.hyperparameters import Hyperparameters
+from nextword.training.sizing import operations
 
 
 def peak():
@@ -44,7 +45,10 @@ def main():
                 ]
                 ids = model.vocabulary.encode(corpus.read_text().splitlines())
                 theirs = same_model_speed(ids, len(model.vocabulary), units, 96, 16_000 // units)
-                work = operations(model.architecture, Recipe.always + Recipe.drawn)
+                work = operations(
+                    model.architecture,
+                    Hyperparameters.frequent_negatives + Hyperparameters.negatives,
+                )
                 rounds.append((ours, theirs, ours / theirs, ours / one, ours * work / peak()))
             ours, theirs, ratio, scaling, share = map(statistics.median, zip(*rounds, strict=True))
             row(

@@ -129,7 +129,9 @@ def test_a_slip_is_found_wherever_it_is():
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize("width", [40, 72, 100])
 def test_wrapped_text_gets_the_suggestions_of_unwrapped_text(demo, width, line_end):
-    text = "I live in Spain with my sister, and I speak Spanish at home with Maria. We like it. " * 5
+    text = (
+        "I live in Spain with my sister, and I speak Spanish at home with Maria. We like it. " * 5
+    )
     wrapped = line_end.join(textwrap.wrap(text, width)) + " "
     assert nextword.Autocomplete(demo).suggest(wrapped) == nextword.Autocomplete(demo).suggest(text)
 

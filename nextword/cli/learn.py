@@ -70,6 +70,9 @@ def train(
         bool, _option(_START, "Start from random weights, not from :english.", "--scratch")
     ] = False,
     vectors: Annotated[str | None, _option(_START, "A GloVe or word2vec file.")] = None,
+    watch: Annotated[
+        str | None, Option(help="Show how this text's prediction changes.", metavar="TEXT")
+    ] = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -77,13 +80,15 @@ def train(
 
     Example: nextword train book.txt --time 60
     """
-    options = {name: value for name, value in locals().items() if name not in ("corpus", "as_json")}
+    options = {k: v for k, v in locals().items() if k not in ("corpus", "watch", "as_json")}
     from nextword.readers.sources import read_text
     from nextword.views import training
+    from nextword.views.watch import watching
 
     options["exclude"] = read_text(exclude).splitlines() if exclude else ()
-    with training.reporting(console(stderr=True)) as report:
-        result = nextword.train(corpus, on_event=report, **options)
+    with training.reporting(errors := console(stderr=True)) as report:
+        on_event = report if watch is None else watching(watch, report, errors)
+        result = nextword.train(corpus, on_event=on_event, **options)
     show(result, training.summary, as_json)
 
 
