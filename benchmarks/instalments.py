@@ -1,4 +1,4 @@
-"""`learn` in many instalments beside one `train`, and what each does to the model's other skills."""
+"""`learn` in many instalments beside one `train`, and what each does to other text."""
 
 import tempfile
 from pathlib import Path

@@ -38,8 +38,8 @@ def remember(model: Model, text: str) -> None:
 
 def forget(is_unwanted: Callable[[str], bool]) -> None:
     """Drop every prompt that has an unwanted word."""
-    if prompts := _all():
-        split = WordTokenizer().split
+    if _file().exists():
+        prompts, split = _all(), WordTokenizer().split
         _write({k: text for k, text in prompts.items() if not any(map(is_unwanted, split(text)))})
 
 
