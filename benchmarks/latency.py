@@ -1,7 +1,11 @@
-"""How long each command and call takes, on the models given, and `eval` beside PyTorch."""
+"""How long each command and call takes, on the models given, and `eval` beside PyTorch.
+
+With `--eval`, only the comparison with PyTorch is run.
+"""
 
 import importlib.util
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -9,20 +13,21 @@ import sys
 import tempfile
 from pathlib import Path
 
-import peers
+import torch
 from common import arguments, command, header, row, timed
 
 import nextword
 from nextword.completion.predict import suggest
 from nextword.network import encoder, softmax
 from nextword.readers import Reading, read
-from nextword.text.vocabulary import END_ID
+from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 
 BARE = (
     "import numpy, typer, tokenizers, rich.console, rich.table; t = rich.table.Table('a'); "
     "t.add_row('b'); rich.console.Console().print(t)"
 )
 PROMPT = "it was the best of the"
+WORK = 30 * 10**9  # lines times parameters: a small model scores all the text, the English one half
 
 
 def median(function, *positional, repeats=9, **named):
@@ -41,8 +46,41 @@ def in_torch(model, folder):
     return module.load(folder).eval()
 
 
-def measure(path, text, folder):
-    model, lines = nextword.load(path), text.read_text().splitlines()
+@torch.inference_mode()
+def torch_figures(network, ids, ranks_unknown):
+    """What `eval` does for one stream, with an exported model: perplexity and top-5 accuracy."""
+    targets = torch.from_numpy(ids).long()
+    inputs, state, loss, top5 = torch.cat([torch.tensor([END_ID]), targets[:-1]]), None, 0.0, 0
+    for chunk, right in zip(inputs.split(256), targets.split(256), strict=True):
+        logits, state = network(chunk[:, None], state)
+        loss += float(torch.nn.functional.cross_entropy(logits[:, 0], right, reduction="sum"))
+        if not ranks_unknown:
+            logits[..., UNKNOWN_ID] = -math.inf
+        top5 += int((logits[:, 0].topk(5).indices == right[:, None]).sum())
+    return math.exp(loss / len(ids)), top5 / len(ids)
+
+
+def beside_torch(model, text, folder):
+    """`evaluate` also reads and tokenizes the file; PyTorch is handed the ids."""
+    verbatim, network = model.vocabulary.tokenizer.verbatim, in_torch(model, folder / "torch")
+    ids = model.vocabulary.encode(read(text, Reading(verbatim=verbatim)))
+    (folder / "short.txt").write_text(PROMPT)
+    nextword.evaluate(model, folder / "short.txt")  # neither side is timed while it imports
+    torch_figures(network, ids[:256], verbatim)
+    ours, seconds = timed(nextword.evaluate, model, text)
+    (perplexity, top5), torch_seconds = timed(torch_figures, network, ids, verbatim)
+    unspelled = ours.perplexity_without_spelling
+    return {
+        "Size": f"{model.architecture.hidden} units, {len(model.vocabulary):,} words",
+        "Tokens scored": f"{ours.tokens:,}",
+        "`nextword.evaluate`": f"{seconds:.1f} s, {torch_seconds / seconds:.1f}× PyTorch's speed",
+        "Perplexity without spelling; PyTorch's": f"{unspelled:.6g}; {perplexity:.6g}",
+        "Top 5; PyTorch's": f"{ours.top5:.5f}; {top5:.5f}",
+    }
+
+
+def measure(model, path, text, folder):
+    lines = text.read_text().splitlines()
     long = " ".join(" ".join(lines).split()[:200])
     state = encoder.forward(
         model.architecture, model.parameters, model.read(PROMPT)[1][:, None]
@@ -63,11 +101,6 @@ def measure(path, text, folder):
     ]
     predict, inspect, bare = map(statistics.median, zip(*cold, strict=True))
     keys = "".join(json.dumps({"text": long[:n]}) + "\n" for n in range(1000))
-    ids = model.vocabulary.encode(
-        read(text, Reading(verbatim=model.vocabulary.tokenizer.pretokenized))
-    )
-    ours = median(nextword.evaluate, model, text, repeats=1)
-    theirs = median(peers.score, in_torch(model, folder / "torch"), ids, END_ID, repeats=1)
     seconds = {
         "`inspect`, 200 words": cli("inspect", long),
         "`inspect --json`, 200 words": cli("inspect", long, "--json"),
@@ -79,22 +112,30 @@ def measure(path, text, folder):
         "`eval --words`": cli("eval", text, "--words", repeats=1),
     }
     return {
-        "Size": f"{model.architecture.hidden} units, {len(model.vocabulary):,} words",
         "Cold `predict`": f"{predict:.2f} s, {predict / bare:.2f}× bare",
         "Cold `inspect`": f"{inspect:.2f} s, {inspect / bare:.2f}× bare",
         "Warm step and top five": f"{1000 * median(step, repeats=200):.2f} ms",
         "`nextword.predict`": f"{1000 * median(nextword.predict, model, PROMPT):.2f} ms",
         "`nextword.inspect`": f"{1000 * median(nextword.inspect, model, PROMPT):.1f} ms",
-        "`nextword.evaluate`": f"{ours:.1f} s, {theirs / ours:.1f}× PyTorch's speed",
     } | {name: f"{value:.2f} s" for name, value in seconds.items()}
 
 
+def column_of(path, options, folder):
+    model, text = nextword.load(path), folder / "text.txt"
+    lines = (options.data / "ptb" / "test.txt").read_text().splitlines(keepends=True)
+    text.write_text("".join(lines[: options.lines or WORK // model.size]))
+    figures = beside_torch(model, text, folder)
+    return figures if options.eval else figures | measure(model, path, text, folder)
+
+
 def main():
-    options = arguments(__doc__, models=["nextword.safetensors"])
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_STATE_HOME"] = folder
-        text = options.data / "ptb" / "test.txt"
-        columns = [measure(path, text, Path(folder)) for path in options.models]
+    options = arguments(__doc__, models=[":english"], eval=False, lines=0)
+    print(f"PyTorch {torch.__version__}, {torch.backends.cpu.get_cpu_capability()}\n")
+    columns = []
+    for path in options.models:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["XDG_STATE_HOME"] = folder
+            columns.append(column_of(path, options, Path(folder)))
     header("", *(Path(path).stem for path in options.models))
     for name in columns[0]:
         row(name, *(column[name] for column in columns))

@@ -18,6 +18,7 @@ import nextword
 from nextword.config import LIMITS
 from nextword.network import encoder, softmax
 from nextword.network.fast import long_stream
+from nextword.network.fast.scorer import Scorer
 from nextword.text.spans import token_spans
 from nextword.text.spelling_model import SpellingModel
 from nextword.text.tokenizer import END, UNKNOWN, SpaceTokenizer, WordTokenizer
@@ -226,29 +227,42 @@ def test_one_author_is_scored_and_typed(cli, demo_path):
 
 
 @pytest.mark.parametrize("forgets", [True, False])
-def test_a_long_stream_in_stretches_equals_one_read_in_order(monkeypatch, forgets):
-    monkeypatch.setattr(long_stream, "_WARM_UP", 60)
-    monkeypatch.setattr(long_stream, "_SHORTEST_STRETCH", 300)
+def test_a_long_stream_in_stretches_equals_one_read_in_order(forgets):
     model, ids = random_model(), np.random.default_rng(0).integers(9, size=1503)
     if not forgets:  # a unit that adds a little at every step, for ever
         model.parameters["layer1.bias"][[0, 1, 3], 0] = 50, -6, 50
     network = (model.architecture, model.parameters)
     found, read = np.zeros((len(ids), 3)), 0
-    for places, features in long_stream.stream_features(*network, ids, 128):
+    for places, features in long_stream.stream_features(*network, ids, 4, 128):
         found[places], read = features, read + len(places)
     expected = encoder.forward(*network, ids[:, None]).features[:, 0]
-    np.testing.assert_allclose(found, expected, atol=1e-5)
-    assert (read == len(ids)) == forgets
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+    assert (read < 1.2 * len(ids)) == forgets
 
 
 def test_a_long_text_has_the_perplexity_of_the_plain_softmax():
     model = random_model(layers=1)
-    ids = np.append(np.random.default_rng(0).integers(2, 9, long_stream.SHORTEST_STREAM + 2), 1)
+    ids = np.append(np.random.default_rng(0).integers(2, 9, 17_001), 1)
+    assert long_stream.stretches(model.architecture, len(ids))
     text = write("a.txt", " ".join(model.vocabulary.words[i] for i in ids))
     trace = encoder.forward(model.architecture, model.parameters, np.append(1, ids[:-1])[:, None])
     log_p = softmax.log_probabilities(model.parameters, trace.features[:, 0])
     expected = math.exp(-log_p[np.arange(len(ids)), ids].mean(dtype=float))
     assert nextword.evaluate(model, text).perplexity == pytest.approx(expected, rel=1e-5)
+
+
+def test_ranks_hold_across_the_blocks_of_a_large_vocabulary():
+    rng = np.random.default_rng(0)
+    table, features = (rng.normal(size=(n, 8)).astype(np.float32) for n in (900, 1100))
+    parameters = {"embedding": table, "output_bias": np.zeros(900, np.float32)}
+    logits = features @ table.T
+    logits[:, 300] = -np.inf
+    expected = rng.integers(1, 12, len(features))
+    targets = np.argsort(-logits)[np.arange(len(features)), expected - 1]
+    for top in (None, 5):
+        scorer = Scorer(parameters, rank=True, entropy=False, unranked=300, top=top)
+        found, most = scorer(features, targets).rank, 6 if top else 12
+        assert np.minimum(found, most).tolist() == np.minimum(expected, most).tolist()
 
 
 def test_the_export_in_pytorch_gives_the_same_surprisal_for_known_words(demo):

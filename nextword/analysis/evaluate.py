@@ -88,7 +88,7 @@ def evaluate(
 def _figures(
     model: Model, tokens: Tokens, characters: int, reset: bool, edits: Edits | None
 ) -> Evaluation:
-    loss, rank, _ = score(model, tokens, edits, reset=reset, rank=True)
+    loss, rank, _ = score(model, tokens, edits, reset=reset, rank=True, top=5)
     top1, top3, top5 = (float(np.mean((rank >= 1) & (rank <= k))) for k in (1, 3, 5))
     return Evaluation(
         tokens=len(loss),

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
@@ -56,11 +57,13 @@ def tokenize(vocabulary: Vocabulary, passages: Iterable[str]) -> Tokens:
     tokenizer, ids, costs = vocabulary.tokenizer, array("i"), array("d")
     for passage in passages:
         words = [*map(tokenizer.fold, tokenizer.split(passage)), END]
-        ids.extend(vocabulary.ids.get(word, UNKNOWN_ID) for word in words)
-        unknown = (word for word in words if word not in vocabulary.ids or word == UNKNOWN)
-        costs.extend(0 if tokenizer.verbatim else _speller(vocabulary).loss(w) for w in unknown)
+        found = list(map(vocabulary.ids.get, words, repeat(UNKNOWN_ID)))
+        if UNKNOWN_ID in found and not tokenizer.verbatim:
+            unknown = (word for word, i in zip(words, found, strict=True) if i == UNKNOWN_ID)
+            costs.extend(map(_speller(vocabulary).loss, unknown))
+        ids.extend(found)
     tokens = Tokens(np.array(ids), np.zeros(len(ids)))
-    tokens.spelling[tokens.unknown] = costs
+    tokens.spelling[tokens.unknown] = costs or 0
     return tokens
 
 
@@ -76,6 +79,7 @@ def score(
     *,
     reset: bool,
     rank: bool = False,
+    top: int | None = None,
     entropy: bool = False,
     wanted: Array | None = None,
 ) -> Scores:
@@ -88,6 +92,7 @@ def score(
             END_ID,
             pool,
             rank=rank,
+            top=top,
             entropy=entropy,
             unranked=None if model.vocabulary.tokenizer.verbatim else UNKNOWN_ID,
             edits=edits,

@@ -10,7 +10,7 @@ from nextword.config import Architecture
 from nextword.network import encoder
 from nextword.network.arrays import Array, Parameters
 from nextword.network.encoder import Edits
-from nextword.network.fast.long_stream import SHORTEST_STREAM, stream_features
+from nextword.network.fast.long_stream import stream_features, stretches
 from nextword.network.fast.scorer import Scorer, Scores
 
 if TYPE_CHECKING:
@@ -64,8 +64,8 @@ def features(
     edits: Edits | None = None,
 ) -> Iterator[tuple[Array, Array]]:
     """Places in `np.concatenate(sequences)` and their features. A later one replaces an earlier."""
-    if len(sequences) == 1 and len(sequences[0]) >= SHORTEST_STREAM and not edits:
-        return stream_features(architecture, parameters, sequences[0], _CHUNK)
+    if len(sequences) == 1 and not edits and (rows := stretches(architecture, len(sequences[0]))):
+        return stream_features(architecture, parameters, sequences[0], rows, _CHUNK)
     each = chunks(architecture, parameters, sequences, edits)
     return ((places, trace.features[real]) for trace, real, places in each)
 
@@ -95,6 +95,7 @@ def score_next(
     rank: bool = False,
     entropy: bool = False,
     unranked: int | None = None,
+    top: int | None = None,
     edits: Edits | None = None,
     wanted: Array | None = None,
 ) -> Scores:
@@ -104,7 +105,7 @@ def score_next(
     """
     targets = np.concatenate(sequences)
     inputs = [np.concatenate([[start_id], sequence[:-1]]) for sequence in sequences]
-    scorer = Scorer(parameters, rank=rank, entropy=entropy, unranked=unranked)
+    scorer = Scorer(parameters, rank=rank, entropy=entropy, unranked=unranked, top=top)
 
     def score(places: Array, chunk: Array) -> tuple[Array, Scores]:
         if wanted is not None:

@@ -22,9 +22,10 @@ _CHARACTERS = sys.maxunicode + 1
 class SpellingModel:
     def __init__(self, words: Iterable[str]) -> None:
         text = "".join(map(_padded, words))
-        longest = Counter(text[n : n + _ORDER] for n in range(len(text) - _ORDER + 1))
+        longest = Counter(zip(*(text[n:] for n in range(_ORDER)), strict=False))
         self._counts: Counter[str] = Counter()  # of n-grams of every length
-        for gram, count in longest.items():
+        for letters, count in longest.items():
+            gram = "".join(letters)
             if not gram.endswith(_EDGE * 2):  # padding is never predicted
                 for start in range(_ORDER):
                     self._counts[gram[start:]] += count

@@ -1,12 +1,11 @@
 """Read one long stream as several stretches side by side, with the result of reading it in order.
 
 A single row makes slow products, and each step must wait for the last. But a network forgets. So
-the state at the start of a stretch can be guessed, by reading the ids just before it from an empty
-memory. Afterwards each guess is held against the state in which the previous stretch really ended.
-Where the two differ, the stretch is read again from the real state.
+every stretch is first read from an empty memory. Then its opening is read again, from the state in
+which the stretch before it ended, until the two readings reach the same state. From there on the
+first reading was right. If they never meet, the stream is read in order after all.
 """
 
-from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,53 +13,56 @@ import numpy as np
 from nextword.config import Architecture
 from nextword.network import encoder
 from nextword.network.arrays import Array, Parameters, flat
-from nextword.network.encoder import State, Trace
+from nextword.network.encoder import State
 
-_WARM_UP = 1536  # ids read for a guess
-_SHORTEST_STRETCH = 5 * _WARM_UP
-_MOST_STRETCHES = 16
+_SHORTEST_STRETCH = 4096
+_IDS_PER_UNIT = 12  # in a stretch, at least: a larger network tends to remember for longer
+_LONGEST_OPENING = 8192
 _TOLERANCE = 1e-3  # between two states that count as the same
-SHORTEST_STREAM = 4 * _SHORTEST_STRETCH  # fewer than four rows gain nothing
+
+
+def stretches(architecture: Architecture, length: int) -> int:
+    """How many stretches suit a stream; maybe none. BLAS is quickest with rows in fours."""
+    shortest = max(_SHORTEST_STRETCH, _IDS_PER_UNIT * architecture.hidden)
+    return min(16, length // shortest // 4 * 4)
 
 
 def stream_features(
-    architecture: Architecture, parameters: Parameters, ids: Array, chunk: int
+    architecture: Architecture, parameters: Parameters, ids: Array, rows: int, chunk: int
 ) -> Iterator[tuple[Array, Array]]:
     """Places in `ids` and their features, `chunk` at a time. Of a place that comes twice, the
     later features are the right ones."""
+    length, steps = len(ids) // rows, chunk // rows
+    grid = np.arange(rows * length).reshape(rows, length).T  # (T, B) a column for each stretch
+    windows = np.split(grid, range(steps, length, steps))
 
-    def read(starts: Array, length: int, state: State | None) -> Iterator[tuple[Array, Trace]]:
-        steps = chunk // len(starts)
-        for done in range(0, length, steps):
-            places = starts + np.arange(done, min(done + steps, length))[:, None]
-            trace = encoder.forward(architecture, parameters, ids[places], state)
-            yield places.ravel(), trace
-            state = trace.state
+    def read(places: Array, state: State | None) -> tuple[tuple[Array, Array], State]:
+        trace = encoder.forward(architecture, parameters, ids[places], state)
+        return (places.ravel(), flat(trace.features)), trace.state
 
-    rows = min(_MOST_STRETCHES, len(ids) // _SHORTEST_STRETCH)
-    length = len(ids) // rows
-    starts = np.arange(rows + 1) * length  # the last is that of the few ids that are left over
-    guesses = deque(read(starts[:-1] - _WARM_UP, _WARM_UP, None), maxlen=1)[0][1].state
-    for layer in guesses:
-        for values in layer.values():
-            values[0] = 0  # nothing comes before the first stretch
+    ends, opening = encoder.zero_state(architecture, rows), []
+    for places in windows:
+        found, ends = read(places, ends)
+        yield found
+        if places[0, 0] < _LONGEST_OPENING:
+            opening.append(_rows(ends, slice(1, None)))
 
-    for places, trace in read(starts[:-1], length, guesses):
-        yield places, flat(trace.features)
-    ends = trace.state
+    state, right = _rows(ends, slice(-1)), 1  # how many stretches are known to be right
+    for places, first_state in zip(windows, opening, strict=False):
+        found, state = read(places[:, 1:], state)
+        yield found
+        if _agree(state, first_state):
+            right = rows
+            break
 
-    state = _row(ends, 0)
-    for n in range(1, rows + 1):
-        if n < rows and _agree(state, _row(guesses, n)):
-            state = _row(ends, n)
-            continue
-        for places, trace in read(starts[n : n + 1], min(length, len(ids) - starts[n]), state):
-            yield places, flat(trace.features)
-            state = trace.state
+    state = _rows(ends, slice(right - 1, right))
+    for start in range(right * length, len(ids), chunk):  # usually just the few ids left over
+        found, state = read(np.arange(start, min(start + chunk, len(ids)))[:, None], state)
+        yield found
 
 
-def _row(state: State, n: int) -> State:
-    return [{name: values[n : n + 1] for name, values in layer.items()} for layer in state]
+def _rows(state: State, rows: slice) -> State:
+    return [{name: values[rows] for name, values in layer.items()} for layer in state]
 
 
 def _agree(one: State, other: State) -> bool:

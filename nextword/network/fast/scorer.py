@@ -24,14 +24,21 @@ class Scorer:
     """Scores targets exactly, without ever holding the logits of all words at once.
 
     The word `unranked` takes no part in the ranking: it is above no target, and its own rank is 0.
+    A rank past `top` is only known to be past it.
     """
 
     def __init__(
-        self, parameters: Parameters, *, rank: bool, entropy: bool, unranked: int | None = None
+        self,
+        parameters: Parameters,
+        *,
+        rank: bool,
+        entropy: bool,
+        unranked: int | None = None,
+        top: int | None = None,
     ) -> None:
         self._parameters, self._rank, self._entropy = parameters, rank, entropy
         self._rows = with_bias(parameters[output_table(parameters)], parameters["output_bias"])
-        self._unranked = -1 if unranked is None else unranked
+        self._unranked, self._top = -1 if unranked is None else unranked, top or len(self._rows)
 
     def __call__(self, features: Array, targets: Array) -> Scores:
         right = self._rows[targets]
@@ -44,13 +51,14 @@ class Scorer:
                 lead = left @ self._rows[start : start + block].T  # over the target, in nats
                 here = np.flatnonzero(target_block == n)
                 lead[here, targets[here] - start] = 0
-                if self._rank:
-                    ahead = lead > 0
+                odds = np.exp(lead, out=None if self._entropy else lead)
+                total += (in_block := odds @ ones[: odds.shape[1]])
+                if self._rank:  # only where a word may lead, and where that still matters
+                    rows = np.flatnonzero((in_block > 1) & (above < self._top))
+                    ahead = odds[rows] > 1
                     if self._unranked // block == n:
                         ahead[:, self._unranked - start] = False
-                    above += ahead.view(np.uint8).sum(axis=1, dtype=np.uint16)
-                odds = np.exp(lead, out=None if self._entropy else lead)
-                total += odds @ ones[: odds.shape[1]]
+                    above[rows] += ahead.view(np.uint8).sum(axis=1, dtype=np.uint16)
                 if self._entropy:
                     weighted += np.vecdot(odds, lead)
             loss = np.log(total)
