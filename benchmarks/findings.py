@@ -72,15 +72,19 @@ def agreement_pairs(words, conditions, count, rng):
     return rows
 
 
-def ablation_table(names, measure, found, width, draws, rng):
+def ablation_table(names, digits, measure, found, width, draws, rng):
     """`measure(units)` for none, for those that were found, and for as many random ones."""
     header("Units held at 0", *names)
-    row("none", *(f"{value:.1f}" for value in measure(None)))
+    shown = f"{{:.{digits}f}}".format
+    row("none", *map(shown, measure(None)))
     others = np.setdiff1d(np.arange(1, width + 1), found)
     for size in SIZES:
-        row(", ".join(map(str, found[:size])), *(f"{v:.1f}" for v in measure(found[:size])))
+        row(", ".join(map(str, found[:size])), *map(shown, measure(found[:size])))
         controls = [measure(rng.choice(others, size, replace=False)) for _ in range(draws)]
-        cells = (f"{c.mean():.1f} ({c.min():.1f} to {c.max():.1f})" for c in np.transpose(controls))
+        cells = (
+            f"{shown(c.mean())} ({shown(c.min())} to {shown(c.max())})"
+            for c in np.transpose(controls)
+        )
         row(f"{size} at random: mean and range of {draws} draws", *cells)
     print()
 
@@ -124,7 +128,7 @@ def quotations(model, books, folder, scale, draws, rng):
     print("\nMean surprisal in bits, on dialogue from War and Peace:\n")
     names = [f"The {marks} closing quotation marks", "All other tokens"]
     units = [each.unit for each in found.units]
-    ablation_table(names, surprisals, units, model.architecture.hidden, draws, rng)
+    ablation_table(names, 2, surprisals, units, model.architecture.hidden, draws, rng)
 
 
 def number(model, folder, scale, draws, rng):
@@ -141,11 +145,11 @@ def number(model, folder, scale, draws, rng):
 
     print(f"Per cent of verbs that agree with their subject, of {count} pairs in each column:\n")
     units = [each.unit for each in found.units]
-    ablation_table(CONDITIONS, accuracies, units, model.architecture.hidden, draws, rng)
+    ablation_table(CONDITIONS, 0, accuracies, units, model.architecture.hidden, draws, rng)
 
 
 def main():
-    options = arguments(__doc__, model=":english", draws=8, scale=1.0, keep="")
+    options = arguments(__doc__, model=":english", draws=5, scale=1.0, keep="")
     model, rng = nextword.load(options.model), np.random.default_rng(0)
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(options.keep or temporary)

@@ -215,7 +215,8 @@ def test_classify_names_unknown_words_and_an_overlong_line(cli, classifier_path)
     result = cli("classify", "-", "-m", classifier_path, stdin="good\nzzork food\n")
     assert len(result.out.splitlines()) == 2 and "Line 2" in result.err and "zzork" in result.err
     long = "good\n" + "a" * (LIMITS.prompt_characters + 1)
-    assert cli("classify", "-", "-m", classifier_path, stdin=long).failed(1, "line 2")
+    result = cli("classify", "-", "-m", classifier_path, stdin=long)
+    assert result.code == 1 and "Line 2 has more" in result.err
 
 
 def test_one_author_is_scored_and_typed(cli, demo_path):

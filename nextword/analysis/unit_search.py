@@ -40,7 +40,7 @@ from nextword.text.spans import token_spans
 from nextword.threads import ThreadPool
 
 _BLOCK = 16_000  # tokens; enough for passages of about equal length to fill a batch
-_MOST_THREADS = 3  # each holds a block and a trace
+_MOST_THREADS = 2  # each holds a block and a trace: about 100 MB for the English model
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Commands that measure a model, or use a classifier."""
 
 import sys
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,7 +15,6 @@ from nextword.cli.common import (
     Force,
     Json,
     ModelPath,
-    input_lines,
     notice,
     open_model,
     show,
@@ -27,7 +25,7 @@ from nextword.config import NEIGHBOURS, TOP
 from nextword.errors import OptionError
 
 if TYPE_CHECKING:
-    from nextword.analysis.classify import Verdict
+    from nextword.models.model import Model
 
 Files = Annotated[list[str], Argument(help="Files, folders, or - for standard input.")]
 Good = Annotated[str | None, Option(help="With --pairs: the column of good sentences.")]
@@ -174,28 +172,28 @@ def classify(
 
     Example: nextword classify "The soup was cold"
     """
-    from nextword.analysis.arguments import check_lengths
     from nextword.cli import last_prompt
     from nextword.views.results import verdict
 
     loaded = open_model(model)
     if text == ["-"]:
-        lines = list(input_lines(encoding))
-        check_lengths(enumerate(lines, 1))
-        verdicts = _noting_unknown(nextword.classify_many(loaded, lines))
-        show_each(verdicts, lambda each: [(each.label, each.probabilities[each.label])], as_json)
+        _classify_each_line(loaded, encoding, as_json)
     else:
         show(nextword.classify(loaded, text_of(text)), verdict, as_json)
         last_prompt.remember(loaded, text_of(text))
 
 
-def _noting_unknown(verdicts: Iterable["Verdict"]) -> Iterator["Verdict"]:
-    from nextword.views.prediction import unknown_words
+def _classify_each_line(model: "Model", encoding: str | None, as_json: bool) -> None:
+    from nextword.cli.arriving_lines import numbered_batches
+    from nextword.views.prediction import unknown_notice
 
-    for number, each in enumerate(verdicts, 1):
-        for listed in unknown_words(each.unknown):
-            notice(f"Line {number}: {listed}")
-        yield each
+    for batch in numbered_batches(encoding):
+        verdicts = nextword.classify_many(model, (line for _, line in batch))
+        for (number, _), result in zip(batch, verdicts, strict=True):
+            show_each([result], lambda v: [(v.label, v.probabilities[v.label])], as_json)
+            if result.unknown:
+                notice(f"Line {number}: {unknown_notice(result.unknown)}")
+        sys.stdout.flush()
 
 
 def words(

@@ -91,6 +91,8 @@ def unit_search(result: UnitSearch) -> RenderableType:
             rows.append([str(each.layer), str(each.unit), strength, bar(each.correlation, 20)])
         parts += [Grid(">>><", rows), ""]
         for example in feature.examples:
+            if len({each.feature for each in example}) == 1:
+                parts.append(line(f"Where {name} is {example[0].feature:g}:", DIM))
             parts += [_InContext(example, feature.units[0]), ""]
     legend = (
         f'Correlations of "{result.activation}" over {result.tokens:,} tokens. Under each token '
