@@ -11,7 +11,7 @@ from nextword.views.style import DIM, Cell, Grid, bar, fit, line, number, shade
 
 _BAND = 60  # units across a heat map
 _LOWEST, _HIGHEST = -10, 2  # the powers of ten at the ends of the gradient's axis
-_VANISHED = 0.001
+_VANISHED = 0.01
 
 
 def starts(result: Inspection, width: int = 12) -> Iterator[list[Cell]]:

@@ -56,7 +56,7 @@ def page_data(result: Inspection) -> dict[str, Any]:
     """What the page's scripts draw."""
     cell, sentences = result.cell, story.subject(result) + story.why(result)
     if result.unknown:
-        sentences.append(f"It does not know {', '.join(result.unknown[:12])}.")
+        sentences.append(f"Not in the vocabulary: {', '.join(result.unknown[:12])}.")
     return {
         "headline": safe(story.headline(result, arrow="→")),
         "why": safe(" ".join(sentences)),

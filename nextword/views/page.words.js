@@ -7,7 +7,7 @@ function stripRows() {
   const rows = [["influence", (span, t) => {
     paint(span, data.influence[t] / strongest).textContent = data.nats[t];
   }]];
-  if (data.isClassifier) rows.unshift(["50%", drawSwing, "swing"]);
+  if (data.isClassifier) rows.unshift([`${data.word}\n50%\nother`, drawSwing, "swing"]);
   if (data.gradients) {
     rows.push(["gradient", (span, t) => {
       paint(span, data.gradients[t].share).textContent = data.gradients[t].label;

@@ -18,7 +18,7 @@ LEGENDS = {
 def headline(result: Inspection, arrow: str = "->") -> str:
     """The changes, if there are any, then the text and what the model now says to it."""
     text = " ".join(result.text.split())
-    shown = text if len(text) < 120 else "..." + text[-110:]
+    shown = text if len(text) < 120 else "..." + text[-110:].split(" ", 1)[-1]
     changes = f"With {' and '.join(result.settings)}: " if result.settings else ""
     best = [f"{each.word} ({percent(each.probability)})" for each in result.suggestions]
     return f"{changes}{shown} {arrow} {best[0] if best else 'no word'}"
@@ -65,7 +65,7 @@ def why(result: Inspection) -> list[str]:
     sentences.append(
         f'"{result.word}" loses most without {", then ".join(named)}.'
         if named
-        else f'Without any one token, "{result.word}" would be about as likely.'
+        else f'No single token does much for "{result.word}".'
     )
     story = result.story
     if story is None:
