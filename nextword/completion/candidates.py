@@ -12,7 +12,7 @@ from nextword.network.arrays import Array
 from nextword.text.matching import WordIndex
 from nextword.text.vocabulary import Vocabulary
 
-_LOOSE = 0.1  # the weight of a word that needs marks which were not typed, or follows an article
+_LOOSE = 0.1  # the weight of a word that does not simply begin with what was typed
 _OVERLOOKED = 0.05  # the chance that someone types on although their word is shown
 
 
@@ -54,9 +54,7 @@ class Candidates:
         """
         shown = self._choose(typed, top, set()) if repeat else self._letter_by_letter(typed, top)
         if typed and not shown:
-            key = self._tokenizer.key(typed)
-            ids = np.concatenate([index.one_slip_from(key) for index in self._indexes])
-            shown = self._written(self._likeliest(ids, typed, top), typed)
+            shown = self._written(self._one_slip_away(typed, top), typed)
         return [Suggestion(word, each.probability) for word, each in shown.items()]
 
     def _letter_by_letter(self, typed: str, top: int) -> _Shown:
@@ -97,6 +95,16 @@ class Candidates:
             ids = [ids for i in indexes for ids in (i.starting_with(rest), i.with_marks(rest))]
             after = self._likeliest(np.concatenate(ids), typed[article:], count, _LOOSE)
             found += [each._replace(article=article) for each in after]
+        return sorted(found, key=lambda each: -each.probability)[:count]
+
+    def _one_slip_away(self, typed: str, count: int) -> list[_Candidate]:
+        """People seldom slip on a word's first letter, so the words that keep it count more."""
+        key, found = self._tokenizer.key(typed), []
+        for index in self._indexes:
+            ids = index.one_slip_from(key)
+            same_start = np.isin(ids, index.starting_with(key[:1]))
+            found += self._likeliest(ids[same_start], typed, count)
+            found += self._likeliest(ids[~same_start], typed, count, _LOOSE)
         return sorted(found, key=lambda each: -each.probability)[:count]
 
     def _likeliest(self, ids: Array, typed: str, count: int, weight: float = 1) -> list[_Candidate]:

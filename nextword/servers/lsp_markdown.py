@@ -24,7 +24,7 @@ def is_in_code(above: list[str], line: str) -> bool:
 
 def _is_fenced(above: list[str], line: str) -> bool:
     opening = ""
-    for each in [each for each in above if "```" in each or "~~~" in each]:
+    for each in [each for each in above if "`" in each or "~" in each]:
         if fence := _FENCE.match(each):
             if not opening:
                 opening = fence[1]

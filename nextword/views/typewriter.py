@@ -22,7 +22,7 @@ from nextword.models.model import Model
 from nextword.text.tokenizer import END
 from nextword.views.style import fit, safe
 
-_HELP = f"Tab takes the first; Alt+1 to Alt+{TOP} or F1 to F{TOP} take any; Ctrl+D saves and ends."
+_HELP = f"Tab takes the first, Alt+1 to {TOP} or F1 to F{TOP} any. Ctrl+D saves and ends."
 _STRIP = 8  # bars for each gate
 _LEVELS = "▁▂▃▄▅▆▇█"
 _PAUSE = 0.25  # seconds between looks for a change
