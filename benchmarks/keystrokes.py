@@ -1,4 +1,8 @@
-"""Keys saved, and the time for a key, beside Presage trained on the same text."""
+"""Keys saved and the time for a key, through `serve`: untuned, trained, and beside Presage.
+
+"Trained" is a default `train` on the text, which fine-tunes the English model if the text is
+English. gpt2.py measures another peer.
+"""
 
 import json
 import subprocess
@@ -40,35 +44,49 @@ def type_out(text, suggest):
     return saved, [1000 * timed(suggest, f"{text}\n{text[:n]}")[1] for n in range(300)]
 
 
+def served(model, text):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command("serve", "--model", model), **pipes) as server:
+
+        def ask(typed):
+            print(json.dumps({"text": typed}), file=server.stdin, flush=True)
+            return [each["word"] for each in json.loads(server.stdout.readline())["suggestions"]]
+
+        return type_out(text, ask)
+
+
+def results(options, train, typed, folder):
+    corpus, model = folder / "train.txt", folder / "model"
+    corpus.write_text(train, "utf-8")
+    if "untuned" not in options.skip:
+        yield "nextword, untuned", served(":english", typed)
+    for kind, scratch in [("trained", False), ("scratch", True)]:
+        if kind not in options.skip:
+            seconds = timed(nextword.train, corpus, model=model, scratch=scratch)[1]
+            start = "trained from nothing" if scratch else "trained"
+            yield f"nextword, {start} ({seconds:.0f} s)", served(model, typed)
+    if "presage" not in options.skip:
+        tidy = WordTokenizer().tidy  # Presage knows only the straight apostrophe
+        corpus.write_text(tidy(train), "utf-8")
+        for name, repeat in [("Presage", True), ("Presage, no repeats", False)]:
+            presage = Presage(corpus, Path(tempfile.mkdtemp(dir=folder)), repeat=repeat)
+            yield name, type_out(tidy(typed), presage.suggest)
+
+
 def main():
-    options = arguments(__doc__, only=["pride", "sms", *OTHERS])
-    header(
-        "Text", "nextword", "Presage", "Presage, no repeats", "Key: median, 99%", "Presage's key"
-    )
+    # --only names texts: pride, sms and those of OTHERS.
+    # --skip names predictors: untuned, trained, scratch, presage.
+    options = arguments(
+        __doc__, only=["pride", "sms"], skip=["scratch"], words=0
+    )  # 0 is all of them
+    header("Text", "Predictor", "Saved", "Exact", "Key: median", "99%")
     for name in options.only:
-        train, typed = map(WordTokenizer().tidy, texts(options.data, name))
-        with tempfile.TemporaryDirectory() as temporary:
-            corpus, model = Path(temporary, "train.txt"), Path(temporary, "model")
-            corpus.write_text(train, "utf-8")
-            nextword.train(corpus, model=model)
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-            with subprocess.Popen(command("serve", "--model", model), **pipes) as server:
-
-                def ask(text, server=server):
-                    print(json.dumps({"text": text}), file=server.stdin, flush=True)
-                    return [s["word"] for s in json.loads(server.stdout.readline())["suggestions"]]
-
-                ours, our_times = type_out(typed, ask)
-            (theirs, their_times), (once, _) = (
-                type_out(
-                    typed,
-                    Presage(corpus, Path(tempfile.mkdtemp(dir=temporary)), repeat=repeat).suggest,
-                )
-                for repeat in (True, False)
-            )
-        median, slowest = np.percentile(our_times, [50, 99])
-        shares = (f"{share:.1%}" for share in (ours, theirs, once))
-        row(name, *shares, f"{median:.2f} ms, {slowest:.2f} ms", f"{np.median(their_times):.2f} ms")
+        train, typed = texts(options.data, name)
+        typed = " ".join(typed.split(" ")[: options.words or None])
+        with tempfile.TemporaryDirectory() as folder:
+            for predictor, (saved, times) in results(options, train, typed, Path(folder)):
+                keys = (f"{each:.2f} ms" for each in np.percentile(times, [50, 99]))
+                row(name, predictor, *(f"{share:.1%}" for share in saved), *keys)
 
 
 if __name__ == "__main__":

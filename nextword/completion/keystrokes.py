@@ -10,7 +10,7 @@ from nextword.completion.context import CHARACTER_STRIDE, window_start
 from nextword.models.model import Model
 
 SHOWN = 5
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’-][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*")
+WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’-][\p{L}\p{N}][\p{L}\p{N}\p{M}]*)*")
 
 
 class Savings(NamedTuple):
@@ -23,7 +23,7 @@ class Savings(NamedTuple):
 def savings(text: str, suggest: Callable[[int], Iterable[str]]) -> Savings:
     """Type `text`. `suggest(n)` gives the suggestions once n characters are typed."""
     unaided = plain = exact = 0
-    for match in _WORD.finditer(text):
+    for match in WORD.finditer(text):
         word, all_keys = match[0], len(match[0]) + 1
         plain_keys = exact_keys = all_keys
         for keys, typed in enumerate(range(*match.span()), 1):
