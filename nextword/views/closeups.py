@@ -49,7 +49,7 @@ def gradients(result: Inspection, sizes: Array) -> RenderableType:
     rows: list[list[Cell]] = [["", "", "size", f"1e{_LOWEST:<43}1e{_HIGHEST}"]]
     for start, size in zip(starts(result), sizes.tolist(), strict=True):
         rows.append([*start, f"{size:.1e}", bar(on_log_axis(size), 48)])
-    parts = [
+    parts: list[RenderableType] = [
         line(f'The gradient of ln p("{result.word}") at each token\'s vector (log scale)', DIM),
         Grid("><><", rows),
     ]

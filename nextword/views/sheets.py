@@ -1,14 +1,12 @@
-"""Every value, for a spreadsheet or a script: CSV of an inspection, TSV of surprisals."""
+"""Every value of an inspection as CSV, for a spreadsheet or a script."""
 
 import csv
 import io
-from collections.abc import Iterable
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
 from nextword import files
-from nextword.analysis.evaluate import WordScore
 from nextword.analysis.explain.records import Inspection
 from nextword.config import PathLike
 from nextword.views.style import safe
@@ -43,12 +41,3 @@ def save_csv(result: Inspection, path: PathLike, *, force: bool = False) -> None
             rows = np.column_stack(np.broadcast_arrays(*columns)).tolist()
             lines += [start.getvalue() + numbers % tuple(row) for row in rows]
     files.write_output(path, "\n".join([*lines, ""]).encode(), _MARK, force=force)
-
-
-def write_surprisals(rows: Iterable[WordScore], out: IO[str]) -> None:
-    writer = csv.writer(out, delimiter="\t", lineterminator="\n")
-    writer.writerow(WordScore._fields)
-    writer.writerows(
-        (line, position, as_text(token), f"{surprisal:.6f}", f"{entropy:.6f}", rank, int(unknown))
-        for line, position, token, surprisal, entropy, rank, unknown in rows
-    )
