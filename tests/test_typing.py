@@ -99,6 +99,10 @@ def test_no_part_of_a_secret_is_suggested_after_it_is_typed(secret):
     assert {word.lower() for word in chances(typing, text, 1000)} == {"it", "is", "so"}
 
 
+def test_a_known_word_in_jumbled_case_is_not_suggested_so():
+    assert suggested(unigram(["password"]), "a pAsSwOrD a pAsSwOrD a pAsSwOrD p") == ["password"]
+
+
 def test_the_mixture_is_a_distribution():
     rng = np.random.default_rng(0)
     network, ids = rng.dirichlet(np.ones(9)), np.array([1, 4, 9, 4, 10, 4])

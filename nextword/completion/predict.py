@@ -41,8 +41,8 @@ class Prediction(Record):
     words: list[NamedWord] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
-        lists = {"suggestions": self.suggestions, "words": self.words}
-        return vars(self) | {name: list(map(vars, each)) for name, each in lists.items()}
+        suggestions = [vars(each) for each in self.suggestions]
+        return vars(self) | {"suggestions": suggestions, "words": list(map(vars, self.words))}
 
 
 def predict(

@@ -81,6 +81,8 @@ class Speller:
         forms = defaultdict(float, {form: _USUAL * share for form, share in usual.items()})
         for n in np.flatnonzero(self._ids == word_id)[-_LAST_USES:].tolist():
             form, previous = self._tokens[n], self._tokens[n - 1]
+            if is_known and self._tokenizer.is_private(form):  # such as pAsSwOrD
+                continue
             if in_capitals(form) and (is_known or previous.isupper()):
                 forms[form] += 0.1
             elif form.istitle() and not (previous[0].isalnum() or previous == ","):

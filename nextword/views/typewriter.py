@@ -60,7 +60,7 @@ class Typewriter:
 
         def leave() -> None:
             if application.future and not application.future.done():
-                application.exit(False)
+                application.exit(result=False)
 
         def start() -> None:
             loop = asyncio.get_running_loop()
@@ -81,8 +81,8 @@ class Typewriter:
         for mark in [*" .,;:!?)]}%/\"'-’”»…—।؟،", "enter"]:
             keys.add(mark)(self._punctuate)
         for end in ("c-d", "c-c"):
-            keys.add(end)(lambda event: event.app.exit(True))
-        keys.add("c-q")(lambda event: event.app.exit(False))
+            keys.add(end)(lambda event: event.app.exit(result=True))
+        keys.add("c-q")(lambda event: event.app.exit(result=False))
         return keys
 
     async def _watch(self, application: Application[bool]) -> None:
