@@ -117,15 +117,3 @@ def same_model_speed(ids, words, hidden, width, steps, batch=64, window=32):
             scale = (square[unique] + 4 * square[:1000].median() + 1e-12).rsqrt()
             table.index_add_(0, unique, gradient * scale[:, None], alpha=-0.005)
     return steps * batch * window / (time.perf_counter() - began)
-
-
-@torch.inference_mode()
-def score(network, ids, start_id):
-    """What `eval` does for one stream, with an exported model: perplexity and top-5 accuracy."""
-    targets = torch.from_numpy(ids.astype(np.int64))
-    inputs, state, loss, top5 = torch.cat([torch.tensor([start_id]), targets[:-1]]), None, 0.0, 0
-    for chunk, right in zip(inputs.split(256), targets.split(256), strict=True):
-        logits, state = network(chunk[:, None], state)
-        loss += float(functional.cross_entropy(logits[:, 0], right, reduction="sum"))
-        top5 += int((logits[:, 0].topk(5).indices == right[:, None]).sum())
-    return math.exp(loss / len(ids)), top5 / len(ids)

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from nextword.views.page import save_html
     from nextword.views.sheets import save_csv
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Autocomplete",
     "Classifier",

@@ -18,6 +18,7 @@ from english_words import choose_vocabulary
 import nextword
 from nextword.cli.common import console
 from nextword.models.file import rounded_to_half
+from nextword.models.model import CacheMixture
 from nextword.network.dropout import NO_DROPOUT
 from nextword.readers import Corpus
 from nextword.text.vocabulary import END_ID
@@ -29,11 +30,13 @@ from nextword.views import training
 
 CORPORA = Path(__file__).parents[1] / "corpora"
 TITLE = "nextword English 1"
+# Chosen on kinds of text that the model has not read, where recent words count for more.
+CACHE = CacheMixture(similar=0.15, recent=0.04, sharpness=10.0, following=0.04, doubt=1.0)
 
 # How often one pass reads each source; 1 for any other. People type more like a chat than like a
 # press briefing.
 WEIGHTS = {
-    "emails": 8, "letters": 8, "messages": 8,
+    "countries": 4, "emails": 8, "letters": 8, "messages": 8,
     "chat_chitchat": 3.5, "comments_goemotions": 3.5, "sentences_tatoeba": 3.5, "news_onestop": 2.5,
     "stories_short": 2, "health_medquad": 2, "howto_work_recipes": 2, "qa_stackexchange": 2,
     "novels_1900s": 1.8, "chat_self_dialogue": 1.5, "chat_topical": 1.5, "meetings_ami": 1.5,
@@ -95,8 +98,7 @@ class Pretraining(LanguageTask):
         )  # fmt: skip
 
     def finish(self):
-        """It keeps the default cache, which is for text that it has not been trained on."""
-        return self._model, {"baseline_perplexity": None, "base_perplexity": None}
+        return replace(self._model, cache=CACHE), {"baseline_perplexity": None, "base_perplexity": None}
 
 
 def main():

@@ -9,7 +9,6 @@ import numpy as np
 from nextword.analysis.arguments import Notify, Units, check_call, edits_of, quiet
 from nextword.analysis.classify import Accuracy, accuracy
 from nextword.analysis.scoring import Tokens, read_corpus, score, tokenize
-from nextword.analysis.surprisal import WordScore as WordScore
 from nextword.completion.keystrokes import keystroke_savings
 from nextword.errors import OptionError
 from nextword.models.model import Classifier, Model, language_model
