@@ -68,9 +68,8 @@ def edits_of(
     if layer is not None or units:
         layer = chosen_layers(model, layer)[-1]
     edits = parse_edits(texts, CELLS[shape.cell], None, layer, units)
-    for setting in edits.each if edits else ():  # a setting can name its own layer and unit
-        chosen_layers(model, setting.layer)
-        setting.columns(shape.hidden)
+    if edits:
+        edits.check(shape)
     return edits
 
 
