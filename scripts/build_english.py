@@ -60,8 +60,11 @@ def read_sources(folder):
     rng = random.Random(2)
     sources = {"countries": [about_language(rng) for _ in range(COUNTRY_PASSAGES)]}
     for path in paths:
+        name = path.name.removesuffix(".bz2").removesuffix(".txt")
+        if name in sources:
+            sys.exit(f"There are two sources named {name}. Rename yours.")
         with (bz2.open if path.suffix == ".bz2" else open)(path, "rt", encoding="utf-8") as file:
-            sources[path.name.split(".")[0]] = [line.strip() for line in file if line.strip()]
+            sources[name] = [line.strip() for line in file if line.strip()]
     return dict(sorted(sources.items()))
 
 
@@ -98,7 +101,10 @@ class Pretraining(LanguageTask):
         )  # fmt: skip
 
     def finish(self):
-        return replace(self._model, cache=CACHE), {"baseline_perplexity": None, "base_perplexity": None}
+        return replace(self._model, cache=CACHE), {
+            "baseline_perplexity": None,
+            "base_perplexity": None,
+        }
 
 
 def main():

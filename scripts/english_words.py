@@ -10,10 +10,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from nextword.config import LIMITS
-from nextword.text.building import spellings_of
 from nextword.text.counting import WordCounts
 from nextword.text.tokenizer import END, UNKNOWN, WordTokenizer
 from nextword.text.vocabulary import Vocabulary, blocks_of
+from nextword.text.vocabulary_builder import spellings_of
 
 TOKENIZER = WordTokenizer()
 UNEDITED = ("chat", "dialog", "comments")  # sources whose names begin so have slips

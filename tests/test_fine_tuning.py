@@ -8,7 +8,7 @@ from helpers import CORPORA, PROMPT, SMALL, random_model, same_weights, write
 import nextword
 from nextword.completion.predict import next_probabilities
 from nextword.readers import Reading, read
-from nextword.text.building import WordRules, build
+from nextword.text.vocabulary_builder import WordRules, build
 from nextword.threads import ThreadPool
 from nextword.training import fine_tuning, rehearsal
 from nextword.training.hyperparameters import Settings
@@ -33,6 +33,7 @@ def test_it_grows_the_vocabulary_and_leaves_the_old_model(demo, demo_path):
     assert first(grown, "I stay in Narnia and I speak") == "Narnian"
     assert result.figures["valid_perplexity"] < result.figures["base_perplexity"]
     assert (result.figures["base"], result.figures["baseline_perplexity"]) == (str(demo_path), None)
+    assert grown.training["base"] == demo_path.name
 
 
 def test_new_words_only_share_out_the_unknown_words_probability():

@@ -176,5 +176,5 @@ def test_a_resumed_run_keeps_what_families_have_yet_to_share(monkeypatch):
     stop_at(monkeypatch, 20)
     with pytest.raises(nextword.TrainingInterruptedError):
         nextword.train(source, model="m", **options)
-    assert file.read(Path("m.checkpoint"))[1].arrays["workers/1/families/moves"].any()
+    assert file.read(Path("m.checkpoint"))[1].arrays["worker_state/1/families/moves"].any()
     assert same_weights(nextword.train(source, model="m", resume=True).model, whole.model)

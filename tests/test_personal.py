@@ -122,3 +122,11 @@ def test_kills_leave_a_model_that_opens_and_a_later_learn_makes_up_for_them(pers
     nextword.learn("notes")
     assert all(map(knows, words))
     assert not list(Path(personal.parent).glob("*.part"))
+
+
+def test_train_on_the_personal_model_keeps_its_history(cli, personal):
+    cli("learn", write("a.txt", "Zebedee saw a kestrel."))
+    cli("unlearn", "Zebedee")
+    cli("train", "a.txt", "--from", ":personal", "-m", ":personal", "--epochs", 1)
+    assert not knows("zebedee")
+    assert "nothing new" in cli("learn", "a.txt").out

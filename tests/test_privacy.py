@@ -4,9 +4,9 @@ import pytest
 from helpers import SMALL, random_model, write
 
 import nextword
-from nextword.text.building import WordRules, build
 from nextword.text.tokenizer import SpaceTokenizer, WordTokenizer
 from nextword.text.vocabulary import Vocabulary
+from nextword.text.vocabulary_builder import WordRules, build
 
 SEPARATORS = [" ", "\t", "_", ",", ", ", "-", "–", "—", "−", "--", "·", ".", "/", " - ", "\u00a0"]
 NEVER = [

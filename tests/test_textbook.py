@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import ROOT, random_model
 
-from nextword.network import optimizers
+from nextword.network import update_rules
 from nextword.network.arrays import Rows
 from nextword.network.dropout import NO_DROPOUT
 from nextword.network.fast.weight_gradient import SPAN
@@ -43,7 +43,7 @@ def descend_plainly(_worker):
         ids, values = gradient if isinstance(gradient, Rows) else (..., gradient)
         weights[ids] -= values
 
-    optimizers.adam = optimizers.muon = optimizers.row_rmsprop = subtract
+    update_rules.adam = update_rules.muon = update_rules.row_rmsprop = subtract
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -65,7 +65,7 @@ def test_a_training_step_has_the_textbooks_loss_and_gradients(
     hyper = replace(hyper, negatives=negatives, clip_norm=limit)
     weights = np.full(inputs.shape, 1 / inputs.size, np.float32)
     for name in ("adam", "muon", "row_rmsprop"):  # to be put back afterwards
-        monkeypatch.setattr(optimizers, name, getattr(optimizers, name))
+        monkeypatch.setattr(update_rules, name, getattr(update_rules, name))
     with pool.started_workers(model.parameters, hyper, Statistics(np.ones(9), np.ones(9))) as all_:
         all_._on_all(descend_plainly) if workers > 1 else descend_plainly(all_)
         loss = all_.step(Batch(inputs, targets, weights, np.ones(ROWS, bool)), 1, 1.0)

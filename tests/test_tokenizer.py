@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from nextword.text.building import WordRules, build, excluding
 from nextword.text.counting import WordCounts
 from nextword.text.tokenizer import END, SpaceTokenizer, WordTokenizer, tokenizer_from
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
+from nextword.text.vocabulary_builder import WordRules, build, excluding
 from nextword.text.writing import spaced
 
 PIECES = [
@@ -171,3 +171,14 @@ def test_spacing_restores_ordinary_text(text):
     for token in WordTokenizer().split(text):
         written += spaced(written, token)
     assert written == text
+
+
+def test_excluding_a_name_spares_contractions_and_reaches_into_pretokenized_text():
+    text = "Don don't I'm a we'll Don's Don'll d'Anna"
+    assert set(vocabulary(text, exclude=["Don", "Anna A. M. Ll"]).words[2:]) == {
+        "don't",
+        "I'm",
+        "a",
+        "we'll",
+    }
+    assert vocabulary("Don, (Don) Don’s done", True, exclude=["don"]).words[2:] == ["done"]

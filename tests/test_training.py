@@ -89,7 +89,7 @@ def test_more_time_never_buys_a_smaller_network_or_less_dropout(monkeypatch):
             assert values == sorted(values)
 
 
-@pytest.mark.parametrize("threads", [1, 2, 5])
+@pytest.mark.parametrize("threads", [1, 2, 3])
 def test_the_same_seed_gives_the_same_file(corpus, threads):
     for name, seed in [("a", 1), ("b", 1), ("c", 2)]:
         result = nextword.train(corpus, model=name, seed=seed, threads=threads, **SMALL)
@@ -117,8 +117,8 @@ def poison(monkeypatch, at):
     """Make the weights NaN after the updates for which `at(step)` holds."""
     step = Worker.step
 
-    def poisoned(self, batch, number, learning_rate):
-        loss = step(self, batch, number, learning_rate)
+    def poisoned(self, batch, number, rate_scale):
+        loss = step(self, batch, number, rate_scale)
         if at(number):
             self.parameters["layer1.bias"][:] = np.nan
         return loss
@@ -207,3 +207,10 @@ def test_two_workers_start_without_memfd_and_with_a_path_object_in_sys_path(corp
     monkeypatch.delattr(os, "memfd_create", raising=False)
     monkeypatch.setattr(sys, "path", [*sys.path, Path("somewhere")])
     assert same_weights(nextword.train(corpus, threads=2, **SMALL).model, usual)
+
+
+@pytest.mark.parametrize("length", [21, 25, 50, 100, 199])
+def test_some_text_is_held_out_however_long_the_sentences(length):
+    ids = np.concatenate([[n] * (length - 1) + [1] for n in range(2, 2 + 1250 // length)])
+    train, valid = split.hold_out(ids.astype(np.int32), np.array([1]))
+    assert 0 < len(valid) < len(train)

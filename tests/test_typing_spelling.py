@@ -9,9 +9,9 @@ import nextword
 from nextword.config import Architecture
 from nextword.models.model import CacheMixture, LanguageModel
 from nextword.network.parameters import initial
-from nextword.text.building import WordRules, build
 from nextword.text.tokenizer import WordTokenizer
 from nextword.text.vocabulary import Vocabulary
+from nextword.text.vocabulary_builder import WordRules, build
 from nextword.text.wrapping import unwrap
 
 ENGLISH = (

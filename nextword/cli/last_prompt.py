@@ -30,7 +30,7 @@ def remember(model: Model, text: str) -> None:
 
     if any(map(is_secret, plain.split(text))):
         text = plain.finder.sub(lambda t: _HIDDEN if is_secret(t[0]) else t[0], plain.tidy(text))
-    with suppress(OSError):  # a prediction is worth having without it
+    with suppress(OSError, OutputError):  # a prediction is worth having without it
         prompts, name = _all(), _identity(model)
         prompts.pop(name, None)
         _write(dict([*prompts.items(), (name, text)][-_MODELS_KEPT:]))
@@ -61,6 +61,5 @@ def _all() -> dict[str, str]:
 
 
 def _write(prompts: dict[str, str]) -> None:
-    with suppress(OSError, OutputError):
-        _file().parent.mkdir(0o700, parents=True, exist_ok=True)
-        files.write(_file(), json.dumps({"prompts": prompts}).encode())
+    _file().parent.mkdir(0o700, parents=True, exist_ok=True)
+    files.write(_file(), json.dumps({"prompts": prompts}).encode())

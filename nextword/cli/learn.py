@@ -98,7 +98,6 @@ def learn(
     author: Author = None,
     column: Column = None,
     encoding: Encoding = None,
-    time: Annotated[float | None, Option(help="Seconds to train for, at most.")] = None,
     threads: Annotated[int | None, Option(help="Cores to use. Default: all.")] = None,
     seed: Annotated[int, Option(help="For the order of the text, and for dropout.")] = 0,
     resume: Annotated[bool, Option("--resume", help="Go on with a run that was stopped.")] = False,
@@ -131,10 +130,10 @@ def unlearn(
     Example: nextword unlearn Voldemort
     """
     from nextword.cli import last_prompt
-    from nextword.text.building import excluding
+    from nextword.text.vocabulary_builder import excluding
     from nextword.views import training
 
-    entries = [text_of(words)]
+    entries = text_of(words).splitlines() if words == ["-"] else words
     result = nextword.unlearn(entries, model=model)
     last_prompt.forget(excluding(entries))
     show(result, training.unlearned, as_json)

@@ -16,8 +16,8 @@ import safetensors.numpy
 from nextword.config import Architecture, CellName, PathLike
 from nextword.errors import ModelError, OptionError
 from nextword.exchange.to_torch import GATES, SETTINGS, WEIGHTS
+from nextword.models.metadata import model_from
 from nextword.models.model import LanguageModel, Model
-from nextword.models.settings import model_from
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import CELLS, TABLES, shapes
 from nextword.readers.sources import read_text

@@ -8,8 +8,8 @@ import numpy as np
 import safetensors.numpy
 
 from nextword import files
+from nextword.models.metadata import settings_of
 from nextword.models.model import Model
-from nextword.models.settings import settings_of
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import CELLS, layer_weights, output_table
 

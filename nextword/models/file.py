@@ -18,9 +18,9 @@ import safetensors.numpy
 from nextword import files
 from nextword.config import PERSONAL, Architecture
 from nextword.errors import ModelError, NextwordError
+from nextword.models.metadata import model_from, settings_of
 from nextword.models.model import Model
 from nextword.models.places import backups_of, name_of, side_file
-from nextword.models.settings import model_from, settings_of
 from nextword.network.arrays import Array, Parameters
 from nextword.network.parameters import shapes
 from nextword.text.tokenizer import END, UNKNOWN, tokenizer_from

@@ -1,5 +1,6 @@
 """Where models are: the two that have names, the default one, and the files beside a model."""
 
+import glob
 import os
 from pathlib import Path
 
@@ -36,3 +37,9 @@ def side_file(path: Path, kind: str) -> Path:
 def backups_of(path: Path) -> list[Path]:
     """The places for a model's backups, the newest first: MODEL.bak, MODEL.bak2 and so on."""
     return [side_file(path, f"bak{n if n > 1 else ''}") for n in range(1, BACKUPS + 1)]
+
+
+def models_beside(path: Path) -> list[Path]:
+    """The side files that hold a model: backups, checkpoints, and new ones that found no place."""
+    patterns = (f"{glob.escape(path.name)}.{kind}*" for kind in ("bak", "checkpoint", "new"))
+    return sorted(found for pattern in patterns for found in path.parent.glob(pattern))

@@ -5,7 +5,8 @@
     d_logits = p − onehot        onehot is 1 for the target and 0 for all others
 
 So the target's logit is pushed up by the probability that it lacks, and every other logit is
-pushed down by the probability that it took.
+pushed down by the probability that it took. With thousands of words, training computes the same
+thing over a sample of them: see fast/sampled_softmax.py.
 """
 
 from typing import NamedTuple

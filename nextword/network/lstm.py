@@ -7,8 +7,9 @@
     c = f * c + i * g            cell state, the long-term memory
     h = o * tanh(c)              hidden state, the short-term memory
 
-`d_x` is the gradient of the loss with respect to x. The two products are simply added, into z, so
-one gradient serves both.
+The code splits W·[h, x] in two: `from_input` is the part that reads x, with the bias, and
+`from_hidden` the part that reads h. `d_x` is the gradient of the loss with respect to x. The two
+parts are simply added, into z, so they have one gradient, and `step_back` is handed it twice.
 """
 
 import numpy as np

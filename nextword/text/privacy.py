@@ -6,7 +6,7 @@ either. The patterns must mean the same in `regex` and in `tokenizers`, and in e
 
 import regex
 
-from nextword.text.scripts import LATIN, LETTER, RUN
+from nextword.text.characters import LATIN, LETTER, RUN
 
 RARE = 5  # with fewer uses, a number or a mix of letters and digits may be a secret
 

@@ -15,7 +15,7 @@ import regex
 
 from nextword.config import LIMITS
 from nextword.text import privacy, wrapping, writing
-from nextword.text.scripts import LATIN, LETTER, RUN
+from nextword.text.characters import LATIN, LETTER, RUN
 
 if TYPE_CHECKING:
     import tokenizers

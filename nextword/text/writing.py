@@ -2,7 +2,7 @@
 
 import regex
 
-from nextword.text.scripts import UNSPACED
+from nextword.text.characters import UNSPACED
 
 SENTENCE_ENDS = frozenset(".!?।。！？؟\n")
 # A full stop after a title or an initial ends no sentence.

@@ -13,7 +13,7 @@ from nextword.models.places import side_file
 from nextword.training.hyperparameters import Hyperparameters
 from nextword.training.monitor import Run
 
-_ARRAYS = ("best", "workers")  # of a `Run`, besides its parameters
+_ARRAYS = ("best", "worker_state")  # of a `Run`, besides its parameters
 
 
 @dataclass(frozen=True)

@@ -56,12 +56,13 @@ def vector_rates(vocabulary: Vocabulary, base: LanguageModel) -> Array:
 
 
 def hyperparameters(
-    settings: Settings, shape: Architecture, tokens: int, words: int, by_heart: bool
+    settings: Settings, shape: Architecture, tokens: int, words: int, is_update: bool
 ) -> Hyperparameters:
     cost, is_tiny = sizing.token_cost(shape, words), tokens < FEWEST_TOKENS
     rehearsed = _REHEARSED_IF_TINY if is_tiny else _REHEARSED
     one_epoch = tokens * cost / (1 - rehearsed)
-    work = sizing.budget(settings, max(_USUAL_WORK, min(one_epoch, _MOST_WORK)))
+    least = one_epoch if is_update else min(one_epoch, _MOST_WORK)
+    work, by_heart = sizing.budget(settings, max(_USUAL_WORK, least)), is_tiny and not is_update
     epochs = settings.epochs or min(_EPOCHS, work / one_epoch)
 
     step_tokens = _STEP_TOKENS * math.sqrt(epochs * tokens)
@@ -70,7 +71,7 @@ def hyperparameters(
     batch = settings.batch or sizing.ROWS_A_CORE * min(8, max(1, round(rows / sizing.ROWS_A_CORE)))
     rehearsal_rows = int(batch * rehearsed)
     step_tokens = (batch - rehearsal_rows) * window
-    if is_tiny and by_heart and not settings.epochs:
+    if by_heart and not settings.epochs:
         epochs = max(epochs, _BY_HEART_STEPS * step_tokens / tokens)
     steps = epochs * tokens / step_tokens
 

@@ -18,8 +18,8 @@ from nextword.training.hyperparameters import Hyperparameters
 _HELD_OUT = 10  # one example in this many
 _FEWEST_TO_HOLD_OUT = 50
 _SORTED_TOGETHER = 8  # batches
-_HIDDEN = 0.1  # the share of words that are hidden
-_HIDDEN_IF_RARE = 0.3  # and this over the uses of a word that the network has yet to learn
+_DROPPED = 0.1  # the share of words that are read as the unknown word ("word dropout")
+_DROPPED_IF_RARE = 0.3  # and this over the uses of a word that the network has yet to learn
 _LATE = 4  # a step weighs its place in the text, from 0 to 1, to this power
 
 
@@ -65,7 +65,7 @@ class LabelledDataset:
         self.statistics = Statistics(inputs, np.bincount(train.labels, minlength=labels))
         self.steps_per_epoch = float(-(-len(train.texts) // hyper.batch))
         self._lengths = np.array([len(text) for text in train.texts])
-        self._hiding = _HIDDEN + _HIDDEN_IF_RARE / (1 + uses)
+        self._word_dropout = _DROPPED + _DROPPED_IF_RARE / (1 + uses)
         self._shuffled = lru_cache(maxsize=1)(self._batches_of_epoch)
 
     def _batches_of_epoch(self, epoch: int) -> Array:
@@ -85,9 +85,11 @@ class LabelledDataset:
             inputs[1:length, row] = text[len(text) - length + 1 :]  # of a long text, the end
         targets = np.broadcast_to(self._train.labels[chosen], inputs.shape)
 
-        # Hiding words at random trains the unknown word, and spreads the verdict over many.
+        # Dropping words at random trains the unknown word, and spreads the verdict over many.
         rng = np.random.default_rng([self._hyper.seed, 2, step])
-        inputs[(rng.random(inputs.shape) < self._hiding[inputs]) & (inputs != END_ID)] = UNKNOWN_ID
+        inputs[(rng.random(inputs.shape) < self._word_dropout[inputs]) & (inputs != END_ID)] = (
+            UNKNOWN_ID
+        )
 
         steps = np.arange(1, len(inputs) + 1)[:, None]
         weights = (steps / lengths) ** _LATE * (steps <= lengths)

@@ -24,11 +24,11 @@ from nextword.training.text_dataset import TextDataset, TokenStreams
 
 class LanguageTask(Task):
     def __init__(
-        self, corpus: Corpus, valid: Corpus | None, report: Report, *, by_heart: bool = True
+        self, corpus: Corpus, valid: Corpus | None, report: Report, *, is_update: bool = False
     ) -> None:
-        """A text that is too short to hold any out may be learned `by_heart`."""
+        """An update of a personal model reads all of a long text, and a short one only lightly."""
         super().__init__(corpus, report)
-        self._valid_corpus, self._by_heart = valid, by_heart
+        self._valid_corpus, self._is_update = valid, is_update
 
     def _hold_out(self, ids: Array) -> None:
         vocabulary = self.vocabulary
@@ -47,7 +47,7 @@ class LanguageTask(Task):
         tokens, words = len(self._streams.train), len(self.vocabulary)
         if self.base:
             shape = self.base.architecture
-            return fine_tuning.hyperparameters(settings, shape, tokens, words, self._by_heart)
+            return fine_tuning.hyperparameters(settings, shape, tokens, words, self._is_update)
         return sizing.hyperparameters(settings, tokens, words)
 
     def prepare(self, hyper: Hyperparameters, pool: ThreadPool) -> tuple[Model, Dataset]:

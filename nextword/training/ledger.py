@@ -14,7 +14,7 @@ from nextword import files
 from nextword.errors import ModelError
 from nextword.models.model import Model
 from nextword.models.places import side_file
-from nextword.text.building import parts_of
+from nextword.text.vocabulary_builder import parts_of
 
 _MARK = b'{"nextword ledger"'
 _DIGEST_BYTES = 8
@@ -47,7 +47,7 @@ class Ledger:
             ) from None
 
     def has_learned(self, passage: str) -> bool:
-        return self._digest(" ".join(passage.split())) in self._learned
+        return self._digest(passage) in self._learned
 
     def is_unlearned(self, word: str) -> bool:
         return bool(self._unlearned) and any(
@@ -57,7 +57,7 @@ class Ledger:
     def add_update(self, passages: list[str]) -> str:
         """Write down that these are learned. Returns the id for the model to carry."""
         name = uuid.uuid4().hex[:12]
-        self._updates[name] = _packed({self._digest(" ".join(each.split())) for each in passages})
+        self._updates[name] = _packed({*map(self._digest, passages)})
         self._write()
         return name
 
@@ -66,7 +66,7 @@ class Ledger:
         self._write()
 
     def _digest(self, text: str) -> bytes:
-        data = text.encode(errors="replace")
+        data = " ".join(text.split()).encode(errors="replace")
         return hashlib.blake2b(data, digest_size=_DIGEST_BYTES, key=self._salt).digest()
 
     def _write(self) -> None:

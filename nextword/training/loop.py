@@ -21,7 +21,7 @@ def train_steps(dataset: Dataset, workers: Workers, monitor: Monitor) -> Iterato
     """Train to the end. It yields after each step, so that its caller can report, save or stop."""
     while monitor.run.progress < 1:
         batch = dataset.batch(monitor.run.step)
-        loss = workers.step(batch, monitor.run.step + 1, monitor.learning_rate())
+        loss = workers.step(batch, monitor.run.step + 1, monitor.rate_scale())
         monitor.record(batch, loss)  # and now and then validate, and keep the best weights
         yield
 
@@ -41,10 +41,14 @@ class Worker:
         rows = Batch.rows_of(peers.rank, hyper.workers, hyper.batch)
         self._state = encoder.zero_state(hyper.architecture, rows.stop - rows.start)
 
-    def step(self, batch: Batch, number: int, learning_rate: float) -> float:
-        """Learn from one batch. Returns its loss, or NaN if the gradient was not finite."""
+    def step(self, batch: Batch, number: int, rate_scale: float) -> float:
+        """Learn from one batch, at `rate_scale` times the peak learning rates.
+
+        Returns its loss, or NaN if the gradient was not finite.
+        """
         hyper, shape, parameters = self._hyper, self._hyper.architecture, self.parameters
         batch = batch.part(self._peers.rank, hyper.workers)
+        # Each use of randomness has its own stream (here, the third), so a step can be repeated.
         rng = np.random.default_rng([hyper.seed, 3, number, self._peers.rank])
 
         # Forward: each row reads on from its memory of the last batch, or begins a new text.
@@ -66,12 +70,13 @@ class Worker:
             return math.nan
 
         # Update: move each weight against its gradient.
-        self._optimizer.update(gradients, number, learning_rate)
+        self._optimizer.update(gradients, number, rate_scale)
         return self._peers.sum(loss.value)
 
     def _loss(
         self, features: Array, targets: Array, weights: Array, rng: np.random.Generator
     ) -> Loss:
+        """Cross-entropy: over all outputs if they are few, and else over a sample of them."""
         if not self._hyper.negatives:
             return cross_entropy(self.parameters, features, targets, weights)
         negatives = self._sampler.draw(rng)
@@ -90,6 +95,7 @@ class Worker:
         """Go back to what `save` returned. What other workers saved is passed over."""
         for state in self._optimizer.state.values():
             state.clear()
+        self._state = encoder.zero_state(self._hyper.architecture, len(self._state[0]["hidden"]))
         for key, values in saved.items():
             rank, group, name = key.split("/")
             if int(rank) == self._peers.rank:

@@ -25,7 +25,7 @@ class Run:
     """All that changes in training. With the hyperparameters and the corpus, it can be resumed."""
 
     parameters: Parameters
-    workers: Parameters = field(default_factory=dict)  # see `Worker.save`
+    worker_state: Parameters = field(default_factory=dict)  # see `Worker.save`
     best: Parameters = field(default_factory=dict)
     step: int = 0
     progress: float = 0.0  # from 0 to 1
@@ -51,7 +51,7 @@ class Monitor:
         self.began = time.perf_counter() - run.seconds
         self._step_began = time.perf_counter()
 
-    def learning_rate(self) -> float:
+    def rate_scale(self) -> float:
         """For the next step, as a share of the peak rates."""
         run = self.run
         return share_of_peak(run.step + 1, run.progress, self._hyper.warm_up) * 0.5**run.roll_backs
@@ -79,7 +79,9 @@ class Monitor:
         if not self._is_finite():
             return self._good
         run, weights = self.run, copy.deepcopy(self.run.parameters)
-        return replace(run, parameters=weights, workers=self._workers.save(), curve=list(run.curve))
+        return replace(
+            run, parameters=weights, worker_state=self._workers.save(), curve=list(run.curve)
+        )
 
     def _progress(self) -> float:
         """By steps or by the clock, whichever is further on."""
@@ -115,5 +117,5 @@ class Monitor:
     def _return_to(self, run: Run) -> None:
         for name, weights in run.parameters.items():
             self._workers.parameters[name][...] = weights
-        self._workers.restore(run.workers)
+        self._workers.restore(run.worker_state)
         self.run = replace(run, parameters=self._workers.parameters, curve=list(run.curve))

@@ -1,8 +1,8 @@
-"""Give each kind of parameter the rule of network/optimizers.py that suits it."""
+"""Give each kind of parameter the rule of network/update_rules.py that suits it."""
 
 import numpy as np
 
-from nextword.network import optimizers
+from nextword.network import update_rules
 from nextword.network.arrays import Array, Gradients, Parameters, Rows
 from nextword.network.parameters import TABLES, gain
 from nextword.training.batches import Statistics
@@ -30,26 +30,26 @@ class Optimizer:
             if name in peers.shard
         }
 
-    def update(self, gradients: Gradients, step: int, learning_rate: float) -> None:
-        """Steps count from 1. `learning_rate` is a share of each kind's peak rate."""
+    def update(self, gradients: Gradients, step: int, rate_scale: float) -> None:
+        """Steps count from 1. `rate_scale` is a share of each kind's peak rate."""
         hyper = self._hyper
         for name, gradient in gradients.items():
             weights, state = self._weights[name], self.state[name]
             if isinstance(gradient, Rows):
-                rate, common = hyper.vector_rate * learning_rate, self._common[name]
+                rate, common = hyper.vector_rate * rate_scale, self._common[name]
                 decay, damping = rate * hyper.vector_decay, hyper.vector_damping
                 rates = rate * self._shares(name, gradient.ids)
-                optimizers.row_rmsprop(
+                update_rules.row_rmsprop(
                     weights, gradient, state, step, rates, decay, damping, common
                 )
                 if name == "embedding":
                     self._follow_families(weights, gradient, step, rate)
             elif name.endswith("bias"):
-                optimizers.adam(weights, gradient, state, step, hyper.bias_rate * learning_rate)
+                update_rules.adam(weights, gradient, state, step, hyper.bias_rate * rate_scale)
             elif hyper.matrix_rate:
-                rate = hyper.matrix_rate * learning_rate
+                rate = hyper.matrix_rate * rate_scale
                 decay = rate * hyper.matrix_decay
-                optimizers.muon(weights, gradient, state, step, rate * gain(name), decay)
+                update_rules.muon(weights, gradient, state, step, rate * gain(name), decay)
 
     def _shares(self, table: str, ids: Array) -> Array | float:
         """The share of the learning rate for some rows of a table."""

@@ -11,13 +11,13 @@ from nextword.config import ENGLISH, PERSONAL, PathLike
 from nextword.errors import ModelError, OptionError
 from nextword.models import file, store
 from nextword.models.model import LanguageModel, Model, language_model
-from nextword.models.places import backups_of, path_of, side_file
+from nextword.models.places import models_beside, path_of
 from nextword.readers import Corpus, Reading, read
 from nextword.readers.sources import Sources
 from nextword.record import Record
-from nextword.text.building import WordRules, named_words
 from nextword.text.tokenizer import WordTokenizer
 from nextword.text.vocabulary import END_ID
+from nextword.text.vocabulary_builder import WordRules, named_words
 from nextword.training.events import Report, Training
 from nextword.training.hyperparameters import Settings
 from nextword.training.language_task import LanguageTask
@@ -36,7 +36,6 @@ def learn(
     author: str | None = None,
     column: str | None = None,
     encoding: str | None = None,
-    time: float | None = None,
     threads: int | None = None,
     seed: int = 0,
     resume: bool = False,
@@ -48,14 +47,14 @@ def learn(
     If there is no such model, it starts from the English one; for another language, from nothing.
     """
     report = on_event or (lambda event: None)
-    settings = Settings(time=time, seed=seed, threads=threads)
+    settings = Settings(seed=seed, threads=threads)
     with Session(model, report, threads, resume=resume, force=force, wait=True) as session:
         path = path_of(model)
         old = language_model(store.load(path)) if file.MARK in files.head(path) else None
         ledger = Ledger(path, old, force=force)
         verbatim = bool(old and old.vocabulary.tokenizer.verbatim)
         whole = read(corpus, Reading(encoding, column, verbatim=verbatim, author=author))
-        task = LanguageTask(_not_yet_learned(whole, ledger), None, report, by_heart=False)
+        task = LanguageTask(_not_yet_learned(whole, ledger), None, report, is_update=True)
         passages = list(task.corpus)
         if passed := sum(1 for _ in whole) - len(passages):
             report(f"Passages that were learned before, and are passed over: {passed:,}")
@@ -92,7 +91,9 @@ def _not_yet_learned(corpus: Corpus, ledger: Ledger) -> Corpus:
 
 
 def _unchanged(model: LanguageModel, path: Path) -> Training:
-    figures = dict.fromkeys(["tokens", "epochs", "seconds", "tokens_per_second"], 0)
+    figures = dict.fromkeys(
+        ["tokens", "held_out_tokens", "valid_tokens", "epochs", "seconds", "tokens_per_second"], 0
+    )
     scores = dict.fromkeys(["valid_perplexity", "baseline_perplexity", "base", "base_perplexity"])
     return Training(model, path, {**figures, **scores}, [])
 
@@ -117,9 +118,7 @@ def unlearn(words: Collection[str], *, model: PathLike = PERSONAL) -> Unlearning
         ledger = Ledger(path, current)
         ledger.add_unlearned(named)
 
-        checkpoint = side_file(path, "checkpoint")
-        others = [*backups_of(path), checkpoint, side_file(checkpoint, "bak")]
-        others += path.parent.glob(f"{path.name}.new*")
+        others = models_beside(path)
         removed, changed, unreadable = set(), [], []
         for place in [path, *(each for each in others if file.MARK in files.head(each))]:
             try:

@@ -19,13 +19,13 @@ from nextword.models import store
 from nextword.models.file import fits_half, rounded_to_half
 from nextword.models.model import LanguageModel, Model
 from nextword.models.places import name_of
-from nextword.text import building
 from nextword.text.tokenizer import Tokenizer
 from nextword.text.vocabulary import Vocabulary
+from nextword.text.vocabulary_builder import WordRules, build
 from nextword.threads import ThreadPool
 from nextword.training.batches import Dataset
 from nextword.training.checkpoint import Checkpoint, CheckpointFile
-from nextword.training.events import Progress, Report, Training
+from nextword.training.events import Figures, Progress, Report, Training
 from nextword.training.hyperparameters import Settings
 from nextword.training.loop import train_steps
 from nextword.training.monitor import Monitor, Run
@@ -74,13 +74,13 @@ class Session:
         self._stack.close()
 
     def build_vocabulary(
-        self, task: Task, base: Model | None, tokenizer: Tokenizer, rules: building.WordRules
+        self, task: Task, base: Model | None, tokenizer: Tokenizer, rules: WordRules
     ) -> Vocabulary:
         """The words of the task's text, after those of `base`. A resumed run has them already."""
         if self.resumed:
             return self.resumed.model.vocabulary
         old = base.vocabulary if base else Vocabulary.empty(tokenizer)
-        vocabulary, private, slips = building.build(old, task.corpus, rules)
+        vocabulary, private, slips = build(old, task.corpus, rules)
         if private:
             self._report(f"Left out as private (addresses, keys, rare numbers): {private:,}")
         if slips:
@@ -108,11 +108,7 @@ class Session:
         }
         model, compared = task.finish()
         figures |= compared | {"base": _name(task.base)}
-        # Times stay out of the file, so that the same seed gives the same bytes.
-        kept = {name: value for name, value in figures.items() if "second" not in name}
-        before = task.base.training.get("words_learned", 0) if task.base else 0
-        kept |= {"seed": start.hyper.seed, "words_learned": before + task.words}
-        model = replace(model, training=kept, path=None)
+        model = replace(model, training=_to_keep(figures, task, start.hyper.seed), path=None)
         if task.base and fits_half(task.base.parameters["embedding"][0]):
             model = replace(model, parameters=rounded_to_half(model.parameters))
         if self.resumed:
@@ -208,6 +204,21 @@ class Session:
                 f"Stopped at {checkpoint.run.progress:.0%}. The model so far is {self._file.path} "
                 "(use it with --model). To go on, run the same command with --resume."
             )
+
+
+def _to_keep(figures: Figures, task: Task, seed: int) -> Figures:
+    """What the model's file says of its training.
+
+    Times stay out, so that the same seed gives the same bytes; and so does the base's folder.
+    """
+    before = task.base.training if task.base else {}
+    kept = {name: value for name, value in figures.items() if "second" not in name}
+    kept |= {name: before[name] for name in ("updates", "update") if name in before}
+    return kept | {
+        "base": figures["base"] and Path(figures["base"]).name,
+        "seed": seed,
+        "words_learned": before.get("words_learned", 0) + task.words,
+    }
 
 
 def _name(base: LanguageModel | None) -> str | None:

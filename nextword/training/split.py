@@ -47,5 +47,7 @@ def hold_out(ids: Array, ends: Array) -> tuple[Array, Array]:
     share = min(SHARE, MOST_TOKENS / position[-1])
     period = min(400 / share, position[-1] / 10)  # runs of up to 400 tokens, and at least ten
     held = eligible & ((position / period + 0.5) % 1 < share)
+    if not held.any():  # the sentences are so few and so long that none ends at such a place
+        held[np.flatnonzero(eligible)[:: -round(1 / share)]] = True
     leaks = ~short & np.isin(kind, kind[held])
     return ids[np.repeat(~held & ~leaks, lengths)], ids[np.repeat(held, lengths)]

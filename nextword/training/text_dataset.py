@@ -15,7 +15,7 @@ from nextword.training.split import sentence_starts
 from nextword.training.word_families import WordFamilies
 
 _STRETCH = 512  # tokens that a row reads before it starts afresh elsewhere
-_HIDDEN_IF_TINY = 0.1  # a text that is too short to hold any out is learned by heart
+_DROPPED_IF_TINY = 0.1  # a text that is too short to hold any out is learned by heart
 _AHEAD = 16  # batches cut at a time
 
 
@@ -37,7 +37,7 @@ class TokenStreams:
         return counts
 
     @cached_property
-    def hiding(self) -> Array:
+    def word_dropout(self) -> Array:
         """For each word, the chance that training shows the unknown word in its place.
 
         Words seen once stand in for those never seen. Good-Turing expects new text to have n₁
@@ -46,13 +46,13 @@ class TokenStreams:
         once = (self.counts == 1) & ~self.inherited
         once[[UNKNOWN_ID, END_ID]] = False
         share = once.sum() / (once.sum() + 2 * np.sum((self.counts == 2) & ~self.inherited) + 1)
-        hiding: Array = once * (share if len(self.valid) else _HIDDEN_IF_TINY)
-        return hiding
+        word_dropout: Array = once * (share if len(self.valid) else _DROPPED_IF_TINY)
+        return word_dropout
 
     def with_unknowns(self, ids: Array, rng: np.random.Generator) -> Array:
         shown = ids.copy()
-        rare = np.flatnonzero((self.hiding > 0)[ids])
-        shown.flat[rare[rng.random(len(rare)) < self.hiding[ids.flat[rare]]]] = UNKNOWN_ID
+        rare = np.flatnonzero((self.word_dropout > 0)[ids])
+        shown.flat[rare[rng.random(len(rare)) < self.word_dropout[ids.flat[rare]]]] = UNKNOWN_ID
         return shown
 
     def as_scored(self, ids: Array) -> Array:
@@ -71,9 +71,9 @@ class TextDataset:
 
     def __init__(self, streams: TokenStreams, words: list[str], hyper: Hyperparameters) -> None:
         self._streams, self._hyper = streams, hyper
-        hidden = streams.counts * streams.hiding
-        counts = streams.counts - hidden
-        counts[UNKNOWN_ID] += hidden.sum()
+        dropped = streams.counts * streams.word_dropout
+        counts = streams.counts - dropped
+        counts[UNKNOWN_ID] += dropped.sum()
         families = None
         if hyper.family_strength:
             families = WordFamilies.among(
@@ -110,7 +110,10 @@ class TextDataset:
         """The ids (steps, T + 1, B) and `is_new` (steps, B) of a group of steps."""
         size, window = self._hyper.batch, self._hyper.window
         steps, rows = group * _AHEAD + np.arange(_AHEAD)[:, None], np.arange(size)
+        # Which of its stretches each row is at, and how many windows of that it has read. Each row
+        # has a head start of its own, so that they do not all begin afresh in the same step.
         turn, done = np.divmod(steps + rows * self._windows // size, self._windows)
+        # Stretches are handed out row after row, from one epoch's shuffled list into the next.
         epochs, places = np.divmod(turn * size + rows, self._stretches)
         starts = done * window
         for epoch in np.unique(epochs).tolist():

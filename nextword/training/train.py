@@ -2,21 +2,23 @@
 
 import hashlib
 from collections.abc import Collection
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from nextword.config import ENGLISH, CellName, PathLike
 from nextword.errors import OptionError
+from nextword.models.places import side_file
 from nextword.readers import Reading, read
 from nextword.readers.examples import read_examples
 from nextword.readers.sources import Sources
-from nextword.text.building import WordRules, excluding
 from nextword.text.tokenizer import SpaceTokenizer, WordTokenizer
+from nextword.text.vocabulary_builder import WordRules, excluding
 from nextword.training.classifier_task import ClassifierTask
 from nextword.training.events import Report, Training
 from nextword.training.hyperparameters import Settings
 from nextword.training.language_task import LanguageTask
+from nextword.training.ledger import Ledger
 from nextword.training.session import Session
 from nextword.training.starting_point import english_base, named_base
 from nextword.training.task import Task
@@ -99,6 +101,9 @@ def train(
             if base:
                 report(f"The text is English: starting from {ENGLISH}. --scratch does not.")
 
+        if session.path and side_file(session.path, "learned").exists():  # see personal.py
+            is_unlearned, is_listed = Ledger(session.path, None).is_unlearned, rules.is_excluded
+            rules = replace(rules, is_excluded=lambda word: is_listed(word) or is_unlearned(word))
         task.encode(session.build_vocabulary(task, base, tokenizer, rules), base)
         return session.save(
             session.train(task, settings, options, vectors), base.path if base else None

@@ -58,8 +58,8 @@ class WorkerPool:
             pipe.send(partial(make, rank))
             pipe.receive()
 
-    def step(self, batch: Batch, number: int, learning_rate: float) -> float:
-        call = partial(Worker.step, batch=batch, number=number, learning_rate=learning_rate)
+    def step(self, batch: Batch, number: int, rate_scale: float) -> float:
+        call = partial(Worker.step, batch=batch, number=number, rate_scale=rate_scale)
         return self._on_all(call)[0]
 
     def save(self) -> Parameters:

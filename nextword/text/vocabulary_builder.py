@@ -18,6 +18,8 @@ _SECOND_SHARE = 0.1  # of a word's uses, for a second spelling to be kept
 _OLD_EVIDENCE = 5  # uses that an earlier model's spelling counts for, at most, against the writer's
 _COMMON_USES, _COMMON_WORDS = 30, 10_000  # a common word has so many uses, and is among so many
 _SHORTEST_SLIP = 6  # letters; shorter words are one slip apart by chance
+_PLAIN = WordTokenizer()
+_CONTRACTED = regex.compile("'(?:s|d|m|ll|re|ve)$")
 
 
 @dataclass(frozen=True)
@@ -117,18 +119,30 @@ def _slips(words: list[str], uses: dict[str, float]) -> set[str]:
 
 
 def named_words(entries: Collection[str]) -> set[str]:
-    """The folded words of `entries`, for `parts_of` to be held against."""
-    plain = WordTokenizer()
-    return {plain.fold(word) for entry in entries for word in plain.split(entry) if is_word(word)}
+    """The folded words of `entries`, without initials, for `parts_of` to be held against."""
+    named = set()
+    for entry in entries:
+        words = [word for word in _PLAIN.split(entry) if is_word(word)]
+        whole = [word for word in words if len(word) > 1 or not word.isupper()]
+        named |= set(map(_PLAIN.fold, whole or words))
+    return named
 
 
-def parts_of(word: str) -> set[str]:
-    """The folded words within a word: "ann" is in Ann, Ann's, ex-Ann and Ann2."""
-    key = WordTokenizer().fold(word)
-    if key.isalpha():
-        return {key}
-    parts = {part.removesuffix("'s") for part in [key, *key.split("-")]}
-    return parts | {key, *regex.split(r"['\-\d]+", key)}
+def parts_of(token: str) -> set[str]:
+    """The folded words within a token: "ann" is in Ann's, d'Ann, ex-Ann, Ann2 and "(Ann),".
+
+    But "don" is not in "don't", nor "ll" in "we'll".
+    """
+    if token.isalpha():
+        return {_PLAIN.fold(token)}
+    parts = set()
+    for word in map(_PLAIN.fold, _PLAIN.split(token)):
+        for piece in [word, *word.split("-")]:
+            stem = _CONTRACTED.sub("", piece)
+            parts |= {piece, stem}
+            if not stem.endswith("n't"):
+                parts |= {part for part in regex.split(r"['\-\d]+", stem) if len(part) > 1}
+    return parts
 
 
 def excluding(entries: Collection[str]) -> Callable[[str], bool]:
