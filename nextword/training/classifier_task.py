@@ -104,7 +104,7 @@ class ClassifierTask(Task):
         )
         if self.base:
             return replace(
-                hyper, matrix_rate=0.01, vector_rate=0.005, bias_rate=0.005, validations=5
+                hyper, matrix_rate=0.006, vector_rate=0.005, bias_rate=0.005, validations=5
             )
         return hyper
 

@@ -16,6 +16,7 @@ from nextword.training.batches import Batch, Statistics
 from nextword.training.hyperparameters import Hyperparameters
 
 _HELD_OUT = 10  # one example in this many
+_MOST_HELD_OUT = 400  # enough to know the accuracy within about two points
 _FEWEST_TO_HOLD_OUT = 50
 _SORTED_TOGETHER = 8  # batches
 _DROPPED = 0.1  # the share of words that are read as the unknown word ("word dropout")
@@ -39,7 +40,8 @@ def texts_of(ids: Array) -> list[Array]:
 
 def hold_out(examples: Labelled) -> tuple[Labelled, Labelled]:
     """Training and validation examples. Copies of a text stay together."""
-    held = np.array([zlib.crc32(text.data) % _HELD_OUT == 0 for text in examples.texts])
+    every = max(_HELD_OUT, len(examples.texts) // _MOST_HELD_OUT)
+    held = np.array([zlib.crc32(text.data) % every == 0 for text in examples.texts])
     if len(held) < _FEWEST_TO_HOLD_OUT or set(examples.labels[~held]) != set(examples.labels):
         held[:] = False
     return examples.subset(~held), examples.subset(held)
