@@ -124,7 +124,7 @@ def test_from_the_english_model_it_judges_words_that_its_examples_lack(learns):
         for thing in ("food", "room")
     ]
     path = write("a.tsv", "\n".join(rows))
-    result = nextword.train(path, label="2", column="1", epochs=20, threads=1)
+    result = nextword.train(path, label="2", column="1", epochs=50, threads=1)
     assert result.figures["base"] == ":english"
     unseen = {
         "good": "superb splendid fantastic delightful",

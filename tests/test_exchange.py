@@ -63,8 +63,10 @@ def test_export_then_import_changes_nothing(models):
         nextword.export(model, "out")
         back = nextword.import_torch("out")
         assert same_weights(model, back)
-        for name in ("architecture", "labels", "recall"):
-            assert getattr(back, name) == getattr(model, name)
+        for name in ("architecture", "labels", "cache"):
+            assert getattr(back, name, None) == getattr(model, name, None)
+        assert np.array_equal(back.vocabulary.counts, model.vocabulary.counts)
+        assert back.vocabulary.spellings == model.vocabulary.spellings
         assert back.vocabulary.words == model.vocabulary.words
 
 

@@ -22,7 +22,7 @@ def test_every_dependency_is_used_and_every_import_declared():
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 imported.add((getattr(node, "module", None) or node.names[0].name).split(".")[0])
-    imported -= {*sys.stdlib_module_names, "nextword", "onnx"}
+    imported -= {*sys.stdlib_module_names, "_typeshed", "nextword", "onnx"}
     assert {
         packages_distributions()[name][0].lower().replace("_", "-") for name in imported
     } == declared

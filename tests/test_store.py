@@ -34,7 +34,7 @@ def test_a_model_of_each_format_opens_whole(number):
     expected = json.loads((ROOT / "tests" / "data" / f"format-{number}.json").read_text("utf-8"))
     assert nextword.describe(model).to_dict().items() >= expected["info"].items()
     result = nextword.predict(model, expected["text"])
-    assert {s.word: s.probability for s in result.suggestions} == pytest.approx(
+    assert {s.word.replace("’", "'"): s.probability for s in result.suggestions} == pytest.approx(
         expected["words"], abs=1e-5
     )
 

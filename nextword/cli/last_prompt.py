@@ -16,7 +16,7 @@ _MODELS_KEPT = 20
 _HIDDEN = "▒"  # in place of a private token. A model reads both as the unknown word
 
 
-def recall(model: Model) -> str | None:
+def remembered(model: Model) -> str | None:
     with suppress(OSError):
         return _all().get(_identity(model))
     return None

@@ -115,7 +115,7 @@ def explore(
 def _last_text(model: "Model") -> str | None:
     from nextword.cli import last_prompt
 
-    text = last_prompt.recall(model)
+    text = last_prompt.remembered(model)
     return text if text and model.read(text)[0] else None
 
 
