@@ -67,7 +67,7 @@ def fit(model: LanguageModel, words: Array, as_read: Array) -> CacheMixture:
     words, ids = words[:_MOST_TOKENS].copy(), as_read[:_MOST_TOKENS]
     if len(words) < _FEWEST_TOKENS:
         return model.cache
-    inputs = np.append(END_ID, ids[:-1])[:, None]
+    inputs = np.insert(ids[:-1], 0, END_ID)[:, None]
     trace = encoder.forward(model.architecture, model.parameters, inputs)
     scorer = Scorer(model.parameters, rank=False, entropy=False)
     network = np.exp(-scorer(trace.features[:, 0], ids).loss)

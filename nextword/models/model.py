@@ -71,7 +71,7 @@ class Model(ABC):
                 f"{LIMITS.prompt_characters:,}. Shorten it, or score a file with `nextword eval`."
             )
         tokens, ids = self._tokens_and_ids(text)
-        return tokens, np.append(END_ID, ids)
+        return tokens, np.insert(ids, 0, END_ID)
 
     def tokens_after(self, last: str, text: str) -> list[str]:
         """The tokens of `text`, which follows the token `last`. Blank lines add nothing."""
