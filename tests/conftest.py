@@ -1,9 +1,7 @@
 import io
 import json
-import os
 import sys
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from helpers import CORPORA, SMALL
@@ -28,8 +26,6 @@ def _own_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def demo_path(tmp_path_factory):
-    if trained := os.environ.get("NEXTWORD_TEST_DEMO"):  # spares the training
-        return Path(trained)
     return train_demo(tmp_path_factory.mktemp("demo") / "demo.safetensors").path
 
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from nextword.network.arrays import Array, Parameters
 from nextword.network.cell import Cell, Edit, Values, Watch, leave_alone
-from nextword.network.fast.products import input_products, repeated_product
-from nextword.network.fast.weight_gradient import WeightGradient
+from nextword.network.fast.products import input_products, repeated_product, weight_gradients
 
 
 @dataclass(frozen=True)
@@ -58,28 +57,34 @@ def backward(
     It walks the trace from the last step to the first. It stops at the state that the trace began
     with, which is what "truncated" means.
     """
-    length, batch, _ = d_outputs.shape
+    length, batch, units = d_outputs.shape
     weights, steps = trace.weights, trace.steps
     times_recurrent = repeated_product(weights["recurrent"].mT, batch, length)
-    times_input = repeated_product(weights["input"].mT, batch, length)
-    d_weights = WeightGradient(cell, trace.hidden[:-1], trace.inputs, d_outputs.dtype)
-    d_inputs = np.empty(trace.inputs.shape, d_outputs.dtype)
+    # The gradients of the two products W·x and U·h. A cell that just adds them has one for both.
+    d_from_input = np.empty((len(cell.gates), length, batch, units), d_outputs.dtype)
+    d_from_hidden = np.empty_like(d_from_input) if cell.products_apart else d_from_input
 
     d = {name: np.zeros_like(d_outputs[0]) for name in cell.state}  # no step follows the last
     for t in reversed(range(length)):
         # h had two uses, the next step and the layer above, so its gradient is the sum of two.
         d["hidden"] += d_outputs[t]
 
-        # Back through the cell, to the previous state and to the two products W·x and U·h.
-        d_from_input, d_from_hidden = d_weights.arrays_for(t)
+        # Back through the cell, to the previous state and to the two products.
         watch = watch_at(t) if watch_at else leave_alone
-        d = cell.step_back(steps[t + 1], steps[t], d, d_from_input, d_from_hidden, watch)
+        now, previous = steps[t + 1], steps[t]
+        d = cell.step_back(now, previous, d, d_from_input[:, t], d_from_hidden[:, t], watch)
 
-        # Back through the products, summed over the gates: to x, and to the previous h.
-        np.add.reduce(times_input(d_from_input), out=d_inputs[t])
-        d_hidden = np.add.reduce(times_recurrent(d_from_hidden))
+        # Back through U·h to the previous h, summed over the gates.
+        d_hidden = np.add.reduce(times_recurrent(d_from_hidden[:, t]))
         d["hidden"] = d["hidden"] + d_hidden if "hidden" in d else d_hidden
 
-        # Every step used the same weights: d_W += xᵀ·d_from_input, and d_U += hᵀ·d_from_hidden.
-        d_weights.add_step(t)
-    return d_inputs, d_weights.total()
+    # Every step used the same weights, so their gradient is a sum over all steps: one product.
+    d_u, d_w, d_b = weight_gradients(trace.hidden[:-1], trace.inputs, d_from_input)
+    d_weights = {"input": d_w, "bias": d_b, "recurrent": d_u}
+    if cell.products_apart:
+        d_u, _, d_b = weight_gradients(trace.hidden[:-1], trace.inputs, d_from_hidden)
+        d_weights |= {"recurrent": d_u, "recurrent_bias": d_b}
+
+    # Back through W·x. No step reads an earlier x, so this too could wait for the end.
+    d_inputs = np.add.reduce(d_from_input.reshape(len(d_w), -1, units) @ weights["input"].mT)
+    return d_inputs.reshape(trace.inputs.shape), d_weights

@@ -14,10 +14,9 @@ from nextword.network.arrays import Array, Parameters, Rows
 from nextword.network.fast.scorer import against, with_bias
 from nextword.network.loss import Loss
 from nextword.network.parameters import output_table
-from nextword.network.softmax import LOG2_E
 
 _GRID = 1 << 30
-_ROWS = 256
+_ROWS = 512
 
 
 class Negatives(NamedTuple):
@@ -71,12 +70,12 @@ def sampled_cross_entropy(
 
     # `odds` is the one large array. Only three products and one exponential touch it, and it is
     # made a few rows at a time, so that it stays in the cache.
-    in_bits = (negative_rows * LOG2_E).T
+    negative_columns = np.ascontiguousarray(negative_rows.T)
     pulled, d_negatives = np.empty_like(left), np.zeros_like(negative_rows)
     for start in range(0, len(targets), _ROWS):
         rows = slice(start, start + _ROWS)
-        odds = left[rows] @ in_bits
-        np.exp2(odds, out=odds)
+        odds = left[rows] @ negative_columns
+        np.exp(odds, out=odds)
         drawn_too = np.flatnonzero(own_column[rows] >= 0)
         odds[drawn_too, own_column[rows][drawn_too]] = 0  # the target counts once
         np.matmul(odds, negative_rows, out=pulled[rows])  # its last column is Σ odds
