@@ -45,6 +45,7 @@ WEIGHTS = {
     "interviews_audrey_tang": 0.6, "whitehouse_briefings": 0.5,
 }  # fmt: skip
 COUNTRY_PASSAGES = 25_000
+MOST_PASSES = 10
 PIECE, HELD_OUT = 1024, 200  # tokens in a piece of a source; one piece in this many is held out
 
 
@@ -93,8 +94,10 @@ class Pretraining(LanguageTask):
 
     def hyperparameters(self, settings):
         usual = super().hyperparameters(settings)
+        passes = MOST_PASSES if settings.time else 1
         return Hyperparameters(
-            usual.architecture, 1, settings.time, 128, 32, NO_DROPOUT, usual.workers, settings.seed,
+            usual.architecture, passes, settings.time, 128, 32, NO_DROPOUT, usual.workers,
+            settings.seed,
             frequent_negatives=512, negatives=1536, warm_up=100,
             matrix_rate=0.014, matrix_decay=0.04, vector_rate=0.03, vector_decay=0.003,
             validations=20, quick_tokens=8_000, final_tokens=100_000,
@@ -111,7 +114,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("model", type=Path)
-    parser.add_argument("--time", type=float, help="seconds, at most; else one whole pass")
+    parser.add_argument("--time", type=float, help="seconds to train for; else one whole pass")
     parser.add_argument("--hidden", type=int, default=640)
     parser.add_argument("--embedding", type=int, default=224)
     parser.add_argument("--words", type=int, default=53_000)

@@ -67,7 +67,7 @@ def test_rehearsed_text_follows_the_models_own_probabilities(monkeypatch):
     model = random_model(layers=1)
     model.parameters["projection"][:] = 0  # so that its bias alone decides
     with ThreadPool(2) as pool:
-        ids = rehearsal.write(model, 20_000, 0, pool)
+        ids = rehearsal.write(model, np.ones(9), 20_000, 0, pool)
     expected = next_probabilities(model, [np.array([1])])[0]
     assert np.bincount(ids) / len(ids) == pytest.approx(expected, abs=0.015)
 

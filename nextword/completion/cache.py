@@ -18,7 +18,7 @@ from nextword.network.fast.scorer import Scorer
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 
 KEYS = 450  # about so many of the stored words have a key; see context.py
-_FEWEST_TOKENS, _MOST_TOKENS = 100, 2_000  # to fit a mixture on
+_FEWEST_TOKENS, _MOST_TOKENS = 800, 2_000  # to fit a mixture on
 _SHARPNESSES = (4.0, 7.0, 10.0, 15.0, 22.0)
 _SIMILAR_DOUBT = 1.0
 _FOLLOWING_DOUBT = 2  # uses of a token, after which the words that followed it get half the weight

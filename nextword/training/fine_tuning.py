@@ -23,7 +23,9 @@ _MATRIX_RATE_BY_HEART = 0.0015  # otherwise, a few sentences move only the vecto
 _LARGE_STEP = 800  # tokens; from here on, a window is 32 long and not 16
 _STEP_TOKENS = 2  # times the square root of all the tokens to be read
 _REHEARSED, _REHEARSED_IF_TINY = 1 / 8, 3 / 4  # of a batch's rows
+_REHEARSED_IN_UPDATE = 1 / 4  # what each update forgets adds up
 _NEW_USE = 100  # a use of a word in the new text counts as so many in the old
+_LEAST_NOVELTY = 0.25
 _UNSEEN_WORDS = 1_000  # the unknown word keeps as much of its chance as so many new uses get
 
 
@@ -41,17 +43,27 @@ def with_vocabulary(base: LanguageModel, vocabulary: Vocabulary) -> LanguageMode
     return replace(base, vocabulary=vocabulary, parameters=parameters, path=None)
 
 
-def vector_rates(vocabulary: Vocabulary, base: LanguageModel) -> Array:
+def novelty(base: LanguageModel, words: int) -> float:
+    """How far a series of updates should still move the model, from 1 down.
+
+    If each took full steps, the model would know the latest text and forget those before it.
+    """
+    before = base.training.get("words_learned", 0) if "updates" in base.training else 0
+    return max(_LEAST_NOVELTY, math.sqrt(words / (before + words)))
+
+
+def vector_rates(vocabulary: Vocabulary, base: LanguageModel, scale: float) -> Array:
     """Each word's share of the learning rate: large if most of what is known of it is new.
 
     One more "the" says little after millions. A word that the new text lacks does not move.
+    `scale` holds for the words that `base` knows.
     """
     source = base.vocabulary.look_up(vocabulary.words)
     old = np.where(source == UNKNOWN_ID, 0, base.vocabulary.counts[source])
     new = _NEW_USE * (vocabulary.counts - old)
     new[: END_ID + 1] = new.max()  # the special tokens are not counted
     old[: END_ID + 1] = old.max()
-    rates: Array = np.sqrt(new / (new + old))
+    rates: Array = np.sqrt(new / (new + old)) * np.where(old > 0, scale, 1)
     return rates
 
 
@@ -59,7 +71,7 @@ def hyperparameters(
     settings: Settings, shape: Architecture, tokens: int, words: int, is_update: bool
 ) -> Hyperparameters:
     cost, is_tiny = sizing.token_cost(shape, words), tokens < FEWEST_TOKENS
-    rehearsed = _REHEARSED_IF_TINY if is_tiny else _REHEARSED
+    rehearsed = _REHEARSED_IF_TINY if is_tiny else _REHEARSED_IN_UPDATE if is_update else _REHEARSED
     one_epoch = tokens * cost / (1 - rehearsed)
     least = one_epoch if is_update else min(one_epoch, _MOST_WORK)
     work, by_heart = sizing.budget(settings, max(_USUAL_WORK, least)), is_tiny and not is_update

@@ -47,7 +47,11 @@ class LanguageTask(Task):
         tokens, words = len(self._streams.train), len(self.vocabulary)
         if self.base:
             shape = self.base.architecture
-            return fine_tuning.hyperparameters(settings, shape, tokens, words, self._is_update)
+            hyper = fine_tuning.hyperparameters(settings, shape, tokens, words, self._is_update)
+            scale = fine_tuning.novelty(self.base, self.words)
+            return replace(
+                hyper, matrix_rate=scale * hyper.matrix_rate, bias_rate=scale * hyper.bias_rate
+            )
         return sizing.hyperparameters(settings, tokens, words)
 
     def prepare(self, hyper: Hyperparameters, pool: ThreadPool) -> tuple[Model, Dataset]:
@@ -62,7 +66,8 @@ class LanguageTask(Task):
 
         self._model = fine_tuning.with_vocabulary(self.base, self.vocabulary)
         self._start_loss = dataset.validation(self._model.parameters, pool)
-        rates = fine_tuning.vector_rates(self.vocabulary, self.base)
+        scale = fine_tuning.novelty(self.base, self.words)
+        rates = fine_tuning.vector_rates(self.vocabulary, self.base, scale)
         dataset.statistics = dataset.statistics._replace(vector_rates=rates)
         if hyper.rehearsal_rows:
             return self._model, Rehearsal(dataset, self._model, hyper, pool)

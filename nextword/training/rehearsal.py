@@ -10,8 +10,10 @@ from functools import partial
 
 import numpy as np
 
-from nextword.models.model import LanguageModel
-from nextword.network import encoder
+from nextword.config import ENGLISH
+from nextword.models import store
+from nextword.models.model import LanguageModel, Model
+from nextword.network import encoder, softmax
 from nextword.network.arrays import Array, Parameters
 from nextword.network.fast.sampled_softmax import NegativeSampler
 from nextword.network.parameters import output_table
@@ -23,7 +25,9 @@ from nextword.training.text_dataset import TextDataset, TokenStreams
 
 _TEXTS, _LONGEST = 32, 128  # written side by side, and their tokens
 _MOST_TOKENS = 200_000
+_WORTH_TWO_WRITERS = 1_000  # tokens; less is written sooner than a second model is loaded
 _FREQUENT, _DRAWN = 512, 512  # words that each next word is chosen from
+_POSITIONS = 128  # of the new text, at which the model is asked what it expects
 
 
 class Rehearsal:
@@ -32,20 +36,25 @@ class Rehearsal:
     def __init__(
         self, new: TextDataset, model: LanguageModel, hyper: Hyperparameters, pool: ThreadPool
     ) -> None:
-        self._new = new
+        self._new, vocabulary = new, model.vocabulary
         self.steps_per_epoch, self.final_cost = new.steps_per_epoch, new.final_cost
         self.noise = new.noise
         steps = math.ceil(hyper.epochs * new.steps_per_epoch)
-        ids = write(
-            model, min(_MOST_TOKENS, steps * hyper.rehearsal_rows * hyper.window), hyper.seed, pool
-        )
-        known = np.ones(len(model.vocabulary), bool)
-        streams = TokenStreams(ids, ids[:0], known, model.vocabulary.sentence_ends)
+        tokens = min(_MOST_TOKENS, steps * hyper.rehearsal_rows * hyper.window)
+        expected, parts = _expected_counts(model, new.batch(0).inputs), []
+        # A model that came from the English one writes mostly in its user's way by now.
+        if model.training.get("base") == ENGLISH and tokens >= _WORTH_TWO_WRITERS:
+            english, tokens = store.load(ENGLISH), tokens // 2
+            theirs = write(english, english.vocabulary.counts, tokens, hyper.seed + 1, pool)
+            parts.append(vocabulary.look_up(english.vocabulary.words)[theirs])
+        ids = np.concatenate([*parts, write(model, expected, tokens, hyper.seed, pool)])
+        known = np.ones(len(vocabulary), bool)
+        streams = TokenStreams(ids, ids[:0], known, vocabulary.sentence_ends)
         self._old = TextDataset(streams, [], replace(hyper, batch=hyper.rehearsal_rows))
+
         # How often each word would be met, if the run were as long as all the training before it.
-        own, old = new.statistics.targets, model.vocabulary.counts
-        share = hyper.rehearsal_rows / hyper.batch
-        counts = (1 - share) * own * max(1, old.sum() / own.sum()) + share * old
+        own, share = new.statistics.targets, hyper.rehearsal_rows / hyper.batch
+        counts = (1 - share) * own * max(1, expected.sum() / own.sum()) + share * expected
         self.statistics = new.statistics._replace(inputs=counts, targets=counts)
 
     def batch(self, step: int) -> Batch:
@@ -57,9 +66,23 @@ class Rehearsal:
         return self._new.quick_validation(parameters, pool)
 
 
-def write(model: LanguageModel, tokens: int, seed: int, pool: ThreadPool) -> Array:
-    """About so many ids, drawn from the model's own predictions."""
-    sampler = NegativeSampler(model.vocabulary.counts, _FREQUENT, _DRAWN)
+def _expected_counts(model: Model, ids: Array) -> Array:
+    """Each word's count, half as it is stored and half as the model predicts it along `ids`.
+
+    The stored counts alone would make a user's own favourite words look rare.
+    """
+    trace = encoder.forward(
+        model.architecture, model.parameters, ids[:, : -(-_POSITIONS // len(ids))]
+    )
+    features = trace.features.reshape(-1, trace.features.shape[-1])[:_POSITIONS]
+    predicted, stored = softmax.probabilities(model.parameters, features), model.vocabulary.counts
+    counts: Array = (stored + stored.sum() * predicted.mean(axis=0)) / 2
+    return counts
+
+
+def write(model: Model, counts: Array, tokens: int, seed: int, pool: ThreadPool) -> Array:
+    """About so many ids, drawn from the model's predictions. `counts` say what to expect."""
+    sampler = NegativeSampler(counts, _FREQUENT, _DRAWN)
     groups = math.ceil(tokens / (_TEXTS * _LONGEST))
     length = math.ceil(tokens / (_TEXTS * groups))
     rngs = (np.random.default_rng([seed, 4, group]) for group in range(groups))
@@ -68,7 +91,7 @@ def write(model: LanguageModel, tokens: int, seed: int, pool: ThreadPool) -> Arr
 
 
 def _write_texts(
-    model: LanguageModel, sampler: NegativeSampler, length: int, rng: np.random.Generator
+    model: Model, sampler: NegativeSampler, length: int, rng: np.random.Generator
 ) -> Array:
     """As in the sampled softmax, a few words stand for all, each weighted by its rarity."""
     parameters, state = model.parameters, None
