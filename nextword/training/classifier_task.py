@@ -103,9 +103,8 @@ class ClassifierTask(Task):
             forget_biases=(0, 3),
         )
         if self.base:
-            return replace(
-                hyper, matrix_rate=0.006, vector_rate=0.005, bias_rate=0.005, validations=5
-            )
+            hyper = replace(hyper, dropout=Dropout(dropout, dropout, dropout), validations=5)
+            return replace(hyper, matrix_rate=0.01, vector_rate=0.01, bias_rate=0.005)
         return hyper
 
     def prepare(self, hyper: Hyperparameters, pool: ThreadPool) -> tuple[Model, Dataset]:
