@@ -12,6 +12,7 @@ from nextword.text.vocabulary import END_ID
 from nextword.training import kneser_ney
 
 EPOCHS = 6
+REACHED = 111.6  # the reference's test perplexity after a full run
 
 
 def reference(train, valid, test, words, full):
@@ -21,7 +22,7 @@ def reference(train, valid, test, words, full):
     if not full:
         network.epoch(train, 20, 5)
         share, seconds = timed(network.epoch, train, 20, Reference.STEPS_TIMED)
-        return [(EPOCHS * (seconds / share + timed(network.perplexity, valid)[1]), None)]
+        return [(EPOCHS * (seconds / share + timed(network.perplexity, valid)[1]), REACHED)]
     points, total, rate, best = [], 0, 20, float("inf")
     for _ in range(EPOCHS):
         total += timed(network.epoch, train, rate)[1]
@@ -36,9 +37,7 @@ def plot(path, ours, theirs, baseline):
     plt.rcParams["svg.fonttype"] = "none"
     figure, axes = plt.subplots(figsize=(7, 4))
     axes.plot(*zip(*ours, strict=True), "o-", color="#2171b5", label="nextword, a run a point")
-    if theirs[-1][1]:
-        label = "PyTorch's reference, an epoch a point"
-        axes.plot(*zip(*theirs, strict=True), "s-", color="#d95f02", label=label)
+    axes.plot(*zip(*theirs, strict=True), "s-", color="#d95f02", label="PyTorch's reference")
     axes.plot(*baseline, "^", color="#555555", label="Kneser-Ney 5-gram")
     axes.set(xscale="log", xlabel="seconds of training", ylabel="Penn Treebank test perplexity")
     axes.grid(alpha=0.3)
@@ -47,7 +46,7 @@ def plot(path, ours, theirs, baseline):
 
 
 def main():
-    options = arguments(__doc__, times=[10.0, 15.0, 20.0, 60.0], full=False, plot="")
+    options = arguments(__doc__, times=[14.0, 45.0], full=False, plot="")
     train, valid, test = (
         options.data / "ptb" / f"{name}.txt" for name in ("train", "valid", "test")
     )
@@ -65,8 +64,10 @@ def main():
     row("Kneser-Ney 5-gram", f"{seconds:.1f}", f"{perplexity:.1f}")
     theirs = reference(*ids, len(vocabulary), options.full)
     total, reached = theirs[-1]
-    row("PyTorch's reference", f"{total:.0f}", f"{reached:.1f}" if reached else "(time estimated)")
-    if sooner := [time for time, value in ours if value <= min(reached or 111.6, 111.6)]:
+    row(
+        "PyTorch's reference", f"{total:.0f}" + ", estimated" * (not options.full), f"{reached:.1f}"
+    )
+    if sooner := [time for time, value in ours if value <= min(reached, REACHED)]:
         print(f"\nnextword is past the reference in 1/{total / min(sooner):.0f} of its time.")
     if options.plot:
         plot(Path(options.plot), ours, theirs, (seconds, perplexity))
