@@ -1,4 +1,4 @@
-"""Settings and limits. Every default stands here, once."""
+"""The names, limits and defaults that several packages share."""
 
 import math
 import os

@@ -1,5 +1,6 @@
 import os
 import random
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -130,3 +131,35 @@ def test_train_on_the_personal_model_keeps_its_history(cli, personal):
     cli("train", "a.txt", "--from", ":personal", "-m", ":personal", "--epochs", 1)
     assert not knows("zebedee")
     assert "nothing new" in cli("learn", "a.txt").out
+
+
+def test_unlearn_says_when_commands_here_use_another_model(cli, personal):
+    nextword.save(personal_model := nextword.load(":personal"), "nextword.safetensors")
+    outcome = cli("unlearn", personal_model.vocabulary.words[-1])
+    assert "--model nextword.safetensors" in outcome.err
+
+
+def test_the_environment_does_not_make_train_replace_it(cli, personal, monkeypatch):
+    monkeypatch.setenv("NEXTWORD_MODEL", ":personal")
+    before = path_of(":personal").read_bytes()
+    outcome = cli("train", write("a.txt", "uno dos tres"), "--epochs", 1, "--json")
+    assert outcome.json["model"] == "nextword.safetensors"
+    assert path_of(":personal").read_bytes() == before
+
+
+def test_a_finished_learn_removes_the_checkpoint_of_a_stopped_one(personal):
+    def stop(event):
+        if not isinstance(event, str):
+            signal.raise_signal(signal.SIGINT)
+
+    text, checkpoint = (
+        write("a.txt", "We met Zed. " * 400),
+        Path(f"{path_of(':personal')}.checkpoint"),
+    )
+    with pytest.raises(nextword.TrainingInterruptedError):
+        nextword.learn(text, on_event=stop)
+    with pytest.raises(nextword.OptionError, match="Rename"):
+        nextword.train(text, model=":personal", start_from=checkpoint)
+    assert checkpoint.exists()
+    nextword.learn(text)
+    assert not checkpoint.exists()

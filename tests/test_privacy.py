@@ -64,3 +64,16 @@ def test_the_remembered_prompt_has_no_secret_and_belongs_to_one_model(cli, tmp_p
     assert cli("inspect", "--json").json["text"] == "a ▒ b ▒ c"
     nextword.train(write("a.txt", "one two"), model="nextword.safetensors", **SMALL)
     assert "▒" not in cli("inspect", "--json").json["text"]
+
+
+@pytest.mark.parametrize("before", ["", "sunshine " * 9])
+def test_a_known_word_in_a_jumble_of_capitals_is_not_kept_as_its_spelling(before):
+    old = build(Vocabulary.empty(WordTokenizer()), [before], WordRules()).vocabulary
+    text = "the sunshine and my login sUnShInE" if not before else "my login sUnShInE"
+    new = build(old, [text], WordRules()).vocabulary
+    assert new.forms(new.ids["sunshine"]) == {"sunshine": 1}
+
+
+def test_nor_is_it_remembered(cli, tmp_path):
+    cli("predict", "my login is sUnShInE and")
+    assert cli("inspect", "--json").json["text"] == "my login is ▒ and"

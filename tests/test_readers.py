@@ -12,7 +12,7 @@ import pytest
 from helpers import write
 
 from nextword import InputError, config
-from nextword.readers import Reading, read, read_records, sources
+from nextword.readers import Reading, read, sources
 from nextword.readers.examples import read_examples
 
 PARAGRAPHS = [
@@ -258,7 +258,6 @@ def test_the_other_columns_keep_their_own_names():
         (document,) = read(path, Reading(keep_columns=True)).documents
         assert document.columns == [{"UID": "a"}, {"UID": "b"}]
         assert read(path, Reading()).documents[0].columns == []
-        assert read_records(path) == rows
 
 
 @pytest.mark.parametrize(
@@ -368,3 +367,11 @@ def test_xlsx_is_read_from_the_sheets_that_hold_the_table():
 def test_a_first_row_without_a_label_is_kept_and_a_fence_is_not(text):
     texts = ["It was good.", "We went again.", "Then it shut."]
     assert passages("a.tsv", text.format(*texts)) == texts
+
+
+def test_a_first_row_that_is_too_wide_is_a_title_only_above_a_header():
+    rows = "".join(f"{'pos' if n % 2 else 'neg'},the dish number {n} was so\n" for n in range(20))
+    with pytest.raises(InputError, match="line 1, has 3 cells"):
+        read(write("a.csv", f"pos,Good, cheap food\n{rows}"), Reading())
+    for top in ("Our meals, May, all of them\nlabel,text", "label,text,note"):
+        assert len(list(read(write("b.csv", f"{top}\n{rows}"), Reading(column="text")))) == 20

@@ -131,3 +131,11 @@ def test_a_chat_without_the_author_is_reported():
     corpus = read(paths, Reading(author="Ann"))
     assert [each.format for each in corpus.documents] == ["WhatsApp, 1 message by Ann"]
     assert corpus.skipped == ["Skipped: b.txt has no text by Ann."]
+
+
+@pytest.mark.parametrize("name", ["chat.txt", "chat.md"])
+def test_a_message_may_end_in_a_files_name(name):
+    lines = ["Ann: Send me the report.pdf", "Bob: Here", "Ann: my a.pdf (file attached)\nmy a.pdf"]
+    assert list(read(write(name, chat(*lines)), Reading(author="Ann"))) == [
+        "Send me the report.pdf"
+    ]

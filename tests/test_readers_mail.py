@@ -192,3 +192,18 @@ def test_attachments_count_neither_to_the_limit_nor_to_memory(monkeypatch):
 def test_spaces_added_in_transport_do_not_split_a_word():
     data = f"From: {ANN}\nContent-Transfer-Encoding: quoted-printable \n\nunder= \nstood \n"
     assert list(read(write("a.eml", data), Reading())) == ["understood"]
+
+
+def test_a_mail_among_notes_needs_an_author():
+    write("notes/a.txt", "My own note.")
+    write("notes/saved.eml", mail("From someone.").as_bytes())
+    corpus = read("notes", Reading())
+    assert list(corpus) == ["My own note."] and "--author" in corpus.skipped[0]
+    assert len(list(read("notes", Reading(author="all")))) == 2
+    assert len(list(read(["notes/a.txt", "notes/saved.eml"], Reading()))) == 2
+
+
+def test_the_members_of_a_mailing_list_are_several_authors():
+    senders = [f"{name} via List <list@mail.example>" for name in ("Ann", "Bob")]
+    with pytest.raises(InputError, match="several authors"):
+        read(mbox("list", *(mail("Hello.", each) for each in senders)), Reading())

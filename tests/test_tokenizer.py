@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from nextword.text.counting import WordCounts
+from nextword.text.spans import token_spans
 from nextword.text.tokenizer import END, SpaceTokenizer, WordTokenizer, tokenizer_from
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID, Vocabulary
 from nextword.text.vocabulary_builder import WordRules, build, excluding
@@ -71,7 +72,7 @@ def test_both_engines_agree_on_random_text(seed, pretokenized):
     for line in lines:
         tokens = known.tokenizer.split(line)
         assert pipeline.encode(line).ids == known.look_up(tokens).tolist(), ascii(line)
-        assert [known.tokenizer.tidy(t) for t in known.tokenizer.as_written(line)] == tokens
+        assert [known.tokenizer.tidy(s.text) for s in token_spans(known.tokenizer, line)] == tokens
 
 
 def test_the_same_text_in_other_forms_gives_the_same_tokens():

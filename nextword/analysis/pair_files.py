@@ -67,7 +67,7 @@ def read_pairs(
 def _choose(table: tables.Table, columns: PairColumns) -> tuple[int, int, int | None]:
     """The columns that were named; else those whose names tell; else the two of sentences."""
     good, bad, group = (
-        None if name is None else _find(table, name, f"--{option}")
+        None if name is None else table.find(name, f"--{option}")
         for option, name in columns._asdict().items()
     )
     sample, first = table.rows[1 : tables.SAMPLE] or table.rows, table.rows[0]
@@ -88,25 +88,9 @@ def _choose(table: tables.Table, columns: PairColumns) -> tuple[int, int, int | 
     if good is None or bad is None or good == bad:
         raise InputError(
             f"Cannot tell which two columns of {table.name} hold the pairs. "
-            f"Give --good and --bad a name or a number each: {_listed(table)}."
+            f"Give --good and --bad a name or a number each: {table.listed()}."
         )
     return good, bad, group
-
-
-def _find(table: tables.Table, column: str, option: str) -> int:
-    names = [tables.key(name) for name in table.rows[0]]
-    if column.isdecimal() and 1 <= int(column) <= len(names):
-        return int(column) - 1
-    if tables.key(column) not in names:
-        raise InputError(
-            f"{table.name} has no column {column!r}. "
-            f"Give {option} a name or a number: {_listed(table)}."
-        )
-    return names.index(tables.key(column))
-
-
-def _listed(table: tables.Table) -> str:
-    return ", ".join(f"{n} ({name[:30]})" for n, name in enumerate(table.rows[0][:12], 1))
 
 
 def _words(name: str) -> set[str]:

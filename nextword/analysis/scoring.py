@@ -60,7 +60,7 @@ def tokenize(vocabulary: Vocabulary, passages: Iterable[str]) -> Tokens:
         found = list(map(vocabulary.ids.get, words, repeat(UNKNOWN_ID)))
         if UNKNOWN_ID in found and not tokenizer.verbatim:
             unknown = (word for word, i in zip(words, found, strict=True) if i == UNKNOWN_ID)
-            costs.extend(map(_speller(vocabulary).loss, unknown))
+            costs.extend(map(_spelling_model(vocabulary).loss, unknown))
         ids.extend(found)
     tokens = Tokens(np.array(ids), np.zeros(len(ids)))
     tokens.spelling[tokens.unknown] = costs or 0
@@ -68,7 +68,7 @@ def tokenize(vocabulary: Vocabulary, passages: Iterable[str]) -> Tokens:
 
 
 @lru_cache(maxsize=2)
-def _speller(vocabulary: Vocabulary) -> SpellingModel:
+def _spelling_model(vocabulary: Vocabulary) -> SpellingModel:
     return SpellingModel(word for word in vocabulary.ids if word not in (UNKNOWN, END))
 
 

@@ -1,6 +1,7 @@
 """The options and the ways of printing that commands share."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -28,7 +29,7 @@ ModelPath = Annotated[
     ),
 ]
 Destination = Annotated[
-    str, Option("--model", "-m", envvar="NEXTWORD_MODEL", help="Where to save the model.")
+    str | None, Option("--model", "-m", help=f"Where to save the model. Default: {MODEL_FILE}.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
 Force = Annotated[bool, Option("--force", help="Replace a file that nextword did not write.")]
@@ -47,6 +48,12 @@ def model_name(named: str | None) -> str:
     if named is None and name != MODEL_FILE:
         notice(f"Using the model {name}.")
     return name
+
+
+def destination(named: str | None) -> str:
+    """Where a new model goes. The environment alone never makes it replace the personal one."""
+    usual = os.environ.get("NEXTWORD_MODEL") or MODEL_FILE
+    return named if named is not None else MODEL_FILE if usual in (ENGLISH, PERSONAL) else usual
 
 
 def open_model(named: str | None) -> "Model":
@@ -78,16 +85,11 @@ def show(result: Result, view: Callable[[Result], "RenderableType"], as_json: bo
         console().print(view(result))
 
 
-def show_each(
-    results: Iterable[Result],
-    choices: Callable[[Result], Iterable[tuple[str, float]]],
-    as_json: bool,
-) -> None:
-    """One line for each result."""
+def show_line(result: "Record", choices: Iterable[tuple[str, float | None]], as_json: bool) -> None:
+    """A result in one line, for commands that answer each line of their input."""
     from nextword.views.prediction import in_one_line
 
-    for result in results:
-        print(json.dumps(result.to_dict()) if as_json else in_one_line(choices(result)))
+    print(json.dumps(result.to_dict()) if as_json else in_one_line(choices))
 
 
 def text_of(words: list[str] | None) -> str:

@@ -12,11 +12,12 @@ from nextword.cli.common import (
     Force,
     Json,
     ModelPath,
+    destination,
     notice,
     open_model,
     print_json,
 )
-from nextword.config import MODEL_FILE, ExportFormat
+from nextword.config import ExportFormat
 
 
 def export(
@@ -44,9 +45,9 @@ def import_(
     ],
     words: Annotated[
         Path | None,
-        Option("--words", "--vocab", help="The state dict's words, one a line.", readable=False),
+        Option(help="The state dict's words, one a line.", readable=False),
     ] = None,
-    model: Destination = MODEL_FILE,
+    model: Destination = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -56,7 +57,7 @@ def import_(
     """
     from nextword.models.store import save_and_tell
 
-    imported = nextword.import_torch(path, words)
+    imported, model = nextword.import_torch(path, words), destination(model)
     notice(f"Saved {model}. {save_and_tell(imported, model, force=force)}".rstrip())
     if as_json:
         print_json({"model": str(model), **nextword.describe(imported).to_dict()})

@@ -13,7 +13,7 @@ from nextword.models.model import Model
 from nextword.text.tokenizer import WordTokenizer
 
 _MODELS_KEPT = 20
-_HIDDEN = "▒"  # in place of a private token. A model reads both as the unknown word
+_HIDDEN = "▒"  # in place of a private token, which is nearly always an unknown word too
 
 
 def remembered(model: Model) -> str | None:
@@ -26,7 +26,8 @@ def remember(model: Model, text: str) -> None:
     plain = WordTokenizer()
 
     def is_secret(token: str) -> bool:
-        return plain.is_private(token) and bool(model.unknown([token]))
+        stored = model.vocabulary.forms(int(model.vocabulary.look_up([token])[0]))
+        return plain.is_private(token) and token not in stored
 
     if any(map(is_secret, plain.split(text))):
         text = plain.finder.sub(lambda t: _HIDDEN if is_secret(t[0]) else t[0], plain.tidy(text))

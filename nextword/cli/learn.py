@@ -16,11 +16,12 @@ from nextword.cli.common import (
     Force,
     Json,
     console,
+    destination,
     notice,
     show,
     text_of,
 )
-from nextword.config import DEMO_MODEL_FILE, MODEL_FILE, PERSONAL, CellName
+from nextword.config import DEMO_MODEL_FILE, ENGLISH, PERSONAL, CellName
 
 DEMO_PROMPT = "I stay in India and I speak"
 
@@ -35,7 +36,7 @@ Updated = Annotated[str, Option("--model", "-m", help="The model to update.")]
 
 def train(
     corpus: Annotated[list[str], Argument(help="Files, folders, or - for standard input.")],
-    model: Destination = MODEL_FILE,
+    model: Destination = None,
     epochs: Annotated[int | None, _option(_TIME, "Passes over the text.")] = None,
     time: Annotated[float | None, _option(_TIME, "Seconds to train for, at most.")] = None,
     threads: Annotated[int | None, _option(_TIME, "Cores to use. Default: all.")] = None,
@@ -85,6 +86,7 @@ def train(
     from nextword.views import training
     from nextword.views.watch import watching
 
+    options["model"] = destination(model)
     options["exclude"] = read_text(exclude).splitlines() if exclude else ()
     with training.reporting(errors := console(stderr=True)) as report:
         on_event = report if watch is None else watching(watch, report, errors)
@@ -109,15 +111,13 @@ def learn(
     Example: nextword learn ~/notes
     """
     options = {name: value for name, value in locals().items() if name not in ("corpus", "as_json")}
-    from nextword.models.places import default_model
     from nextword.views import training
 
     with training.reporting(console(stderr=True)) as report:
         result = nextword.learn(corpus, on_event=report, **options)
     show(result, training.summary, as_json)
-    in_use = os.environ.get("NEXTWORD_MODEL") or default_model()
-    if model == PERSONAL != in_use:
-        notice(f"Here, commands use {in_use}. Give them --model {PERSONAL} for this one.")
+    if other := _used_instead_of(model):
+        notice(f"Here, commands use {other}. Give them --model {PERSONAL} for this one.")
 
 
 def unlearn(
@@ -137,6 +137,16 @@ def unlearn(
     result = nextword.unlearn(entries, model=model)
     last_prompt.forget(excluding(entries))
     show(result, training.unlearned, as_json)
+    if other := _used_instead_of(model):
+        notice(f"Here, commands use {other}, which is unchanged. For that, add --model {other}.")
+
+
+def _used_instead_of(model: str) -> str | None:
+    """The user's own model that commands in this folder take before the personal one."""
+    from nextword.models.places import default_model
+
+    in_use = os.environ.get("NEXTWORD_MODEL") or default_model()
+    return in_use if model == PERSONAL and in_use not in (PERSONAL, ENGLISH) else None
 
 
 def demo(force: Force = False) -> None:

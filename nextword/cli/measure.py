@@ -18,7 +18,7 @@ from nextword.cli.common import (
     notice,
     open_model,
     show,
-    show_each,
+    show_line,
     text_of,
 )
 from nextword.config import NEIGHBOURS, TOP
@@ -190,7 +190,7 @@ def _classify_each_line(model: "Model", encoding: str | None, as_json: bool) -> 
     for batch in numbered_batches(encoding):
         verdicts = nextword.classify_many(model, (line for _, line in batch))
         for (number, _), result in zip(batch, verdicts, strict=True):
-            show_each([result], lambda v: [(v.label, v.probabilities[v.label])], as_json)
+            show_line(result, [(result.label, result.probabilities[result.label])], as_json)
             if result.unknown:
                 notice(f"Line {number}: {unknown_notice(result.unknown)}")
         sys.stdout.flush()

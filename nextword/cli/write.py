@@ -18,6 +18,7 @@ from nextword.cli.common import (
     open_model,
     print_json,
     show,
+    show_line,
     text_of,
 )
 from nextword.config import TOP, Sampling
@@ -71,16 +72,12 @@ def _answer_each_line(
     answers: Callable[[list[str]], Iterator["Prediction"]], encoding: str | None, as_json: bool
 ) -> None:
     from nextword.cli.arriving_lines import numbered_batches
-    from nextword.views.prediction import in_one_line, unknown_notice
+    from nextword.views.prediction import unknown_notice
 
     for batch in numbered_batches(encoding):
         for (number, _), result in zip(batch, answers([line for _, line in batch]), strict=True):
-            if as_json:
-                print_json(result.to_dict())
-            else:
-                print(
-                    in_one_line((w.word, w.probability) for w in result.words or result.suggestions)
-                )
+            shown = result.words or result.suggestions
+            show_line(result, ((each.word, each.probability) for each in shown), as_json)
             if result.unknown:
                 notice(f"Line {number}: {unknown_notice(result.unknown)}")
         sys.stdout.flush()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from nextword.completion.ranking import Suggestion
 from nextword.config import LIMITS
+from nextword.text.spans import token_spans
 from nextword.text.tokenizer import is_word
 from nextword.text.vocabulary import Vocabulary
 
@@ -50,5 +51,5 @@ def _rest_of_word(vocabulary: Vocabulary, typed: str, after: str) -> str:
     """The characters of `after` that belong to the word which `typed` begins."""
     if not typed or not after[:1].strip():
         return ""
-    word = next(iter(vocabulary.tokenizer.as_written(typed + after)), "")
+    word = next((span.text for span in token_spans(vocabulary.tokenizer, typed + after)), "")
     return word[len(typed) :] if (typed + after).startswith(word) else ""

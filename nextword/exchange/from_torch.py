@@ -26,7 +26,7 @@ from nextword.text.vocabulary import Vocabulary
 
 _CELL_BY_GATES: dict[int, CellName] = {4: "lstm", 3: "gru", 1: "rnn"}
 _SPECIAL = {UNKNOWN: ("<unk>", "[unk]", "<oov>"), END: (END, "<eos>", "</s>", "[eos]", "<end>")}
-_NEVER = -1e4  # the logit of a special token that the word list lacks
+_UNLIKELY = 20  # a special token that the word list lacks has a bias this far below the lowest
 
 
 def import_torch(path: PathLike, words: PathLike | None = None) -> Model:
@@ -76,7 +76,8 @@ def _with_special_tokens(state: Parameters, words: list[str]) -> Model:
     if len(parameters["output_bias"]) != len(words):
         raise ValueError(f"the last linear layer does not score the list's {len(words):,} words")
     for name in {*TABLES, "output_bias"} & set(parameters):
-        spare = np.full_like(parameters[name][:1], _NEVER if name == "output_bias" else 0)
+        value = parameters[name].min() - _UNLIKELY if name == "output_bias" else 0
+        spare = np.full_like(parameters[name][:1], value)
         parameters[name] = np.concatenate([parameters[name], spare])[order]  # −1 is the spare
     vocabulary = Vocabulary([*_SPECIAL, *(words[i] for i in order[2:])], SpaceTokenizer())
     return _checked(LanguageModel(architecture, vocabulary, parameters))

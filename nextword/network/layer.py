@@ -33,10 +33,11 @@ def forward(
 ) -> LayerTrace:
     """Read `inputs` (T, B, width) step by step, beginning with `state`."""
     length, batch, _ = inputs.shape
-    times_recurrent = repeated_product(weights["recurrent"], batch, length)
+    times_recurrent = repeated_product(weights["recurrent"], batch, length)  # h → h @ U
+    from_inputs = input_products(inputs, weights["input"], weights["bias"])  # x @ W + b for each x
 
     steps = [state]
-    for t, from_input in enumerate(input_products(inputs, weights["input"], weights["bias"])):
+    for t, from_input in enumerate(from_inputs):
         from_hidden = times_recurrent(state["hidden"])
         if cell.products_apart:
             from_hidden += weights["recurrent_bias"][:, None]
@@ -59,7 +60,7 @@ def backward(
     """
     length, batch, units = d_outputs.shape
     weights, steps = trace.weights, trace.steps
-    times_recurrent = repeated_product(weights["recurrent"].mT, batch, length)
+    times_recurrent = repeated_product(weights["recurrent"].mT, batch, length)  # d → d @ Uᵀ
     # The gradients of the two products W·x and U·h. A cell that just adds them has one for both.
     d_from_input = np.empty((len(cell.gates), length, batch, units), d_outputs.dtype)
     d_from_hidden = np.empty_like(d_from_input) if cell.products_apart else d_from_input
@@ -78,7 +79,8 @@ def backward(
         d_hidden = np.add.reduce(times_recurrent(d_from_hidden[:, t]))
         d["hidden"] = d["hidden"] + d_hidden if "hidden" in d else d_hidden
 
-    # Every step used the same weights, so their gradient is a sum over all steps: one product.
+    # Every step used the same weights, so their gradient is a sum over all steps:
+    # d_U = Σ h_previousᵀ @ d,   d_W = Σ xᵀ @ d,   d_b = Σ d
     d_u, d_w, d_b = weight_gradients(trace.hidden[:-1], trace.inputs, d_from_input)
     d_weights = {"input": d_w, "bias": d_b, "recurrent": d_u}
     if cell.products_apart:

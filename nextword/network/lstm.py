@@ -8,7 +8,7 @@
     h = o * tanh(c)              hidden state, the short-term memory
 
 The code splits W·[h, x] in two: `from_input` is the part that reads x, with the bias, and
-`from_hidden` the part that reads h. `d_x` is the gradient of the loss with respect to x. The two
+`from_hidden` the part that reads h. `d_h` is the gradient of the loss with respect to h. The two
 parts are simply added, into z, so they have one gradient, and `step_back` is handed it twice.
 """
 

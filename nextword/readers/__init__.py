@@ -8,7 +8,7 @@ from nextword.readers.authors import Authors
 from nextword.readers.corpus import Corpus, Document, Reading
 from nextword.readers.sources import Budget, Source, Sources, TooLargeError, walk
 
-__all__ = ["Corpus", "Document", "Reading", "gather", "read", "read_records", "tables"]
+__all__ = ["Corpus", "Document", "Reading", "gather", "read", "tables"]
 
 
 def read(sources: Sources, reading: Reading) -> Corpus:
@@ -19,11 +19,6 @@ def read(sources: Sources, reading: Reading) -> Corpus:
     return authors.chosen_from(corpus)
 
 
-def read_records(source: Source, encoding: str | None = None) -> list[dict[str, str]]:
-    """The data rows of a table or of JSON Lines, by column name; without a header, by number."""
-    return formats.read_table(source, encoding, Budget())[0].records()
-
-
 def gather(sources: Sources, read_one: Callable[[Source, Budget], Document]) -> Corpus:
     """A file that cannot be read is an error if it was named, and skipped if it was only found."""
     corpus, budget = Corpus(), Budget()
@@ -31,6 +26,8 @@ def gather(sources: Sources, read_one: Callable[[Source, Budget], Document]) -> 
         try:
             formats.check_kind(source, in_folder)
             corpus.documents.append(read_one(source, budget))
+            if in_folder:
+                corpus.found.add(corpus.documents[-1].name)
         except InputError as error:
             if not in_folder or isinstance(error, TooLargeError):
                 raise

@@ -75,9 +75,19 @@ class Authors:
         who = "everyone" if self._wanted == "all" else str(next(iter(chosen), ""))
         lacks = "has no text." if who in ("everyone", "") else f"has no text by {who}."
         documents, keep = [], set(chosen)
+        # A mail that is saved among one's notes is as likely to be someone else's.
+        is_mixed = self._wanted is None and len(conversations) < len(corpus.documents)
+        strays = {each.name for each in conversations if is_mixed and each.messages} & corpus.found
+        if strays:
+            corpus.skipped.append(
+                f"Skipped: mail or chats by {who}, in {len(strays):,} of the files. "
+                "If they are yours, add --author with that name."
+            )
         for each in corpus.documents:
             if not isinstance(each, Conversation):
                 documents.append(each)
+                continue
+            if each.name in strays:
                 continue
             corpus.skipped += each.notices
             texts = [text for author, text in each.messages if author in keep]
@@ -124,4 +134,6 @@ def _key(name: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _keys(author: Author) -> frozenset[str]:
-    return frozenset(_key(each) for each in (*author, str(author)) if each)
+    # A mailing list sends everyone's mail from its own address, as "Ann via List".
+    own = (author.name,) if " via " in author.name else author
+    return frozenset(_key(each) for each in (*own, str(author)) if each)

@@ -31,6 +31,7 @@ class Corpus:
     keep_blank: bool = False
     documents: list[Document] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # a sentence for each thing left out
+    found: set[str] = field(default_factory=set)  # the documents that came from a folder, by name
 
     def numbered(self) -> Iterator[tuple[int, str]]:
         """Each passage, with its first line or its row of data, counted on through all files."""

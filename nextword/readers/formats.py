@@ -135,10 +135,12 @@ def _format(source: Source, text: str, reading: Reading) -> str:
     by_suffix, head = _BY_SUFFIX.get(_suffix(source), "text"), text[:_HEAD]
     if by_suffix == "mail" or _is_mail(source, "\n".join(split_lines(head + "\n")).encode()):
         return "mail"
-    if by_suffix in ("table", "HTML", "Markdown", "LaTeX"):
+    if by_suffix in ("table", "HTML", "LaTeX"):
         return by_suffix
-    if whatsapp.recognise(head):
+    if whatsapp.recognise(head):  # also one that was pasted into a Markdown note
         return "WhatsApp"
+    if by_suffix == "Markdown":
+        return by_suffix
     if reading.verbatim and reading.column is None:
         return "text"
     if kind := subtitles.recognise(head):

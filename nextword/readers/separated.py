@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from nextword.errors import InputError
 from nextword.readers.sources import split_lines
-from nextword.readers.tables import SAMPLE, Table, body
+from nextword.readers.tables import SAMPLE, Table, begins_with_header, body
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -97,25 +97,30 @@ def _separated(name: str, text: str) -> Table:
         text = re.sub(r"(?m)^```.*", "", text)
     separator, quoted, width = _layout(text)
     rows: list[list[str]] = []
+    too_wide = None
     for line, raw in _numbered(name, _rows(text, separator, quoted)):
         row = [" ".join(cell.split()) for cell in raw]
         if not re.search(r"[^\s=_-]", "".join(row)):
             if width == 1 and rows and not any(row):
                 rows.append([""])  # in a single column, this is how an empty cell is saved
             continue
-        if width == 1 and not rows and all(cell.isidentifier() for cell in row):
-            width = len(row)  # uneven rows under a header of several columns
+        if not rows and len(row) > width and all(cell.isidentifier() for cell in row):
+            width = len(row)  # the rows under this header leave out their last cells
         if width == 1:
             row = [", ".join(filter(None, row))]  # one column, perhaps typed without quotes
         if any(row[width:]):
-            if not rows:
-                continue
-            raise InputError(
+            too_wide = InputError(
                 f"{name}, line {line}, has {len(row)} cells where other rows have "
                 f'{width}. Put "quotes" around text that contains {separator!r}.'
             )
+            if rows:
+                raise too_wide
+            continue
         rows.append(row[:width] + [""] * (width - len(row)))
-    return Table(name, "TSV" if separator == "\t" else "CSV", body(rows), None)
+    rows = body(rows)
+    if too_wide and not begins_with_header(rows):  # only above a header is such a line a title
+        raise too_wide
+    return Table(name, "TSV" if separator == "\t" else "CSV", rows, None)
 
 
 def _numbered(name: str, reader: "Reader") -> Iterator[tuple[int, list[str]]]:

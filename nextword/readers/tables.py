@@ -49,15 +49,9 @@ class Table:
         others = [(n, name) for n, name in enumerate(self._names(header)) if n != text]
         return [{name: row[n] for n, name in others} for row in self.rows[header:]]
 
-    def records(self) -> list[dict[str, str]]:
-        """Every data row, by its columns' names."""
-        header = self.has_header or all(map(_HEADING.fullmatch, self.rows[0]))
-        names = self._names(header)
-        return [dict(zip(names, row, strict=True)) for row in self.rows[header:]]
-
     def labelled(self, column: str | None, label: str) -> tuple[list[tuple[str, str]], str]:
         """(text, label) for every row, "" for what is missing; and the text column's name."""
-        labels = self._find(label, "--label")
+        labels = self.find(label, "--label")
         text = self._text_column(column, labels)
         if text == labels:
             raise InputError(f"--label and --column name the same column of {self.name}.")
@@ -81,18 +75,15 @@ class Table:
     def _text_and_header(self, column: str | None) -> tuple[int, bool]:
         text = self._text_column(column)
         if (header := self._header(column)) is None:
-            first = self.rows[0]
-            header = all(map(_HEADING.fullmatch, first)) and len(first[text].split()) <= 2
-            others = [n for n, name in enumerate(first) if name and n != text]
-            # A label recurs; a heading does not.
-            header &= not any(row[n] == first[n] for row in self.rows[1:SAMPLE] for n in others)
+            header = begins_with_header(self.rows, text) and len(self.rows[0][text].split()) <= 2
         return text, header
 
     def _header(self, *columns: str | None) -> bool | None:
         named = any(column and not column.strip().isdecimal() for column in columns)
         return True if named else self.has_header
 
-    def _find(self, column: str, option: str) -> int:
+    def find(self, column: str, option: str) -> int:
+        """The column that the user named, by its name or its number, for an `option`."""
         first = self.rows[0]
         if column.strip().isdecimal() and 1 <= int(column) <= len(first):
             return int(column) - 1
@@ -103,13 +94,13 @@ class Table:
         if len(found) != 1:
             raise InputError(
                 f"{self.name} has {'more than one' if found else 'no'} column {column!r}. "
-                f"Give {option} a name or a number: {self._listed(list(range(len(first))))}."
+                f"Give {option} a name or a number: {self.listed()}."
             )
         return found[0]
 
     def _text_column(self, column: str | None, besides: int | None = None) -> int:
         if column is not None:
-            return self._find(column, "--column")
+            return self.find(column, "--column")
         if self.text_column is not None:
             return self.text_column
         sample = self.rows[1:SAMPLE] or self.rows
@@ -128,12 +119,22 @@ class Table:
         if not fitting:
             raise InputError(f"{self.name} has no column of text. Check --column and --label.")
         raise InputError(
-            f"{self.name} has several columns of text: {self._listed(fitting)}. "
+            f"{self.name} has several columns of text: {self.listed(fitting)}. "
             "Choose one with --column."
         )
 
-    def _listed(self, columns: list[int]) -> str:
+    def listed(self, columns: Sequence[int] = ()) -> str:
+        """These columns, or all, for a message."""
+        columns = columns or range(len(self.rows[0]))
         return ", ".join(f"{n + 1} ({self.rows[0][n][:30]})" for n in columns[:20])
+
+
+def begins_with_header(rows: list[list[str]], text: int | None = None) -> bool:
+    """Whether the first row is all headings. A label recurs in its column; a heading does not."""
+    first = rows[0] if rows else []
+    others = [n for n, name in enumerate(first) if name and n != text]
+    recurs = any(row[n] == first[n] for row in rows[1:SAMPLE] for n in others)
+    return all(map(_HEADING.fullmatch, first)) and not recurs
 
 
 def _unless_missing(text: str) -> str:

@@ -9,6 +9,7 @@ continues the message above it.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from nextword.readers.authors import Author, Message, message
 from nextword.readers.sources import split_lines
@@ -24,9 +25,10 @@ _PASTED = re.compile(rf"\s*\[[\d./-]{{3,10}},? {_TIME}[^\]]{{0,8}}\] [^:]{{1,60}
 _DIRECTION_MARKS = re.compile("[\ufeff\u200f\u061c\u202a-\u202e\u2066-\u2069]")
 _NOTICE_MARK = "\u200e"  # in every language, an iPhone puts this before its own words
 
-_FILE = r".{1,200}\.(jpe?g|png|gif|webp|mp[34]|m4a|opus|ogg|pdf|vcf|docx?|xlsx?|pptx?|txt|csv|zip)"
+_SUFFIX = r"\.(jpe?g|png|gif|webp|mp[34]|m4a|opus|ogg|pdf|vcf|docx?|xlsx?|pptx?|txt|csv|zip)"
 _NOTICE = re.compile(
-    rf"<[^\W\d][^<>]*>|{_FILE}(\s\([^()]+\)|\s•.*|\sdocument omitted)?"
+    rf"<[^\W\d][^<>]*>|\S{{1,200}}{_SUFFIX}"
+    rf"|.{{1,200}}{_SUFFIX}(\s\([^()]+\)|\s•.*|\sdocument omitted)"
     r"|(image|video|audio|sticker|GIF|document|Contact card|video note) omitted"
     r"|Messages (and calls|to this \w+) are .{0,20}end-to-end encrypt.*"
     r"|(Missed )?(group )?(Voice|Video|voice|video) call([.,] .{1,30})?"
@@ -78,8 +80,8 @@ def _typed(lines: list[str], on_iphone: bool) -> str:
     if lines[0].strip(f" {_NOTICE_MARK}") in ("POLL:", "EVENT:"):
         return ""
     typed = []
-    for line in lines:
-        if _PASTED.match(line):
+    for above, line in pairwise(["", *lines]):
+        if _PASTED.match(line) or above.startswith(f"{line} ("):  # a file's name, once again
             continue
         words = line.partition(_NOTICE_MARK)[0] if on_iphone else line.replace(_NOTICE_MARK, "")
         if not _NOTICE.fullmatch(words := _LAST_NOTE.sub("", words.strip()).strip()):

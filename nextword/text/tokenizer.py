@@ -8,7 +8,6 @@ import unicodedata
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import regex
@@ -85,22 +84,6 @@ class Tokenizer(ABC):
     def split(self, text: str) -> list[str]:
         """The tokens of `text`, with their capitals."""
         return self.finder.findall(self.tidy(text))
-
-    def as_written(self, text: str) -> list[str]:
-        """The same tokens as `split`, each spelled as it is in `text`."""
-        if self.tidy(text) == text:
-            return self.finder.findall(text)
-        pieces = regex.findall(r"--+|\x1b\[[0-9;]*m|\X", text)
-        tidied = [self.tidy(piece) for piece in pieces]
-        if "".join(tidied) != self.tidy(text):
-            return self.split(text)
-        piece_at = {at: n for n, at in enumerate(accumulate(map(len, tidied), initial=0))}
-        return [
-            "".join(pieces[piece_at[token.start()] : piece_at[token.end()]])
-            if token.start() in piece_at and token.end() in piece_at
-            else token[0]
-            for token in self.finder.finditer("".join(tidied))
-        ]
 
     def cut_unfinished(self, text: str) -> tuple[str, str]:
         """What comes before the word that `text` ends in, and that word so far (maybe empty)."""

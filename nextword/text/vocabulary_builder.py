@@ -49,9 +49,11 @@ def build(old: Vocabulary, passages: Iterable[str], rules: WordRules) -> Built:
     special = list(old.ids)[:2]
     second = {key: old.spellings.get(i) for key, i in old.ids.items()}
     for key, forms in counted.forms.items():
+        # A password can be a known word in a jumble of capitals.
+        public = {form: n for form, n in forms.items() if not tokenizer.is_private(form, n)}
         if key in old.ids:
-            forms = _with_old_forms(forms, written[key], second[key], uses[key])
-        written[key], second[key] = spellings_of(forms)
+            public = _with_old_forms(public, old.forms(old.ids[key]), uses[key])
+        written[key], second[key] = spellings_of(public or forms)
         uses[key] = uses.get(key, 0) + counted.uses[key]
 
     private = {key for key in uses if tokenizer.is_private(written[key], uses[key])}
@@ -92,8 +94,7 @@ def spellings_of(forms: Forms) -> tuple[str, Spelling | None]:
     return usual, Spelling(other, round(share, 2)) if is_kept else None
 
 
-def _with_old_forms(forms: Forms, usual: str, second: Spelling | None, uses: float) -> Forms:
-    old = {usual: 1 - second.share, second.form: second.share} if second else {usual: 1.0}
+def _with_old_forms(forms: Forms, old: Forms, uses: float) -> Forms:
     weight = min(uses, _OLD_EVIDENCE)
     return {form: forms.get(form, 0) + weight * old.get(form, 0) for form in forms | old}
 

@@ -1,6 +1,7 @@
 """The side file of an unfinished run: a usable model, with all that is needed to go on."""
 
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -57,7 +58,8 @@ class CheckpointFile:
         model, unfinished = file.read(self.path)
         if unfinished is None or "hyperparameters" not in unfinished.facts:
             raise ModelError(
-                f"{self.path} holds no run that this version can resume. Go on from it with --from."
+                f"{self.path} holds no run that this version can resume. Rename it, and give it "
+                "to --from."
             )
         facts = unfinished.facts
         run = Run(model.parameters, **facts["run"])
@@ -68,9 +70,17 @@ class CheckpointFile:
         hyper = Hyperparameters.from_json(facts["hyperparameters"])
         return Checkpoint(model, hyper, run, facts["corpus"], facts["base"], facts["options"])
 
+    def may_replace(self, path: Path) -> bool:
+        return path.resolve() in (self.path.resolve(), self._backup.resolve())
+
     def discard(self) -> None:
-        if self._is_this_runs:
-            self.path.unlink(missing_ok=True)
+        """Once the model is saved: remove this run's checkpoint, or one that `learn` left.
+
+        That one went on from the model that is now replaced, and its text counts as not learned.
+        """
+        with suppress(ModelError):
+            if self._is_this_runs or self.read().options.get("is_update"):
+                self.path.unlink(missing_ok=True)
 
 
 def _seconds_in(path: Path) -> float:

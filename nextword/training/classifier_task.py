@@ -100,7 +100,6 @@ class ClassifierTask(Task):
             vector_rate=0.003,
             vector_damping=30,  # the counts have said all that there is to say of a rare word
             bias_rate=0.003,
-            forget_biases=(0, 3),
         )
         if self.base:
             hyper = replace(hyper, dropout=Dropout(dropout, dropout, dropout), validations=5)

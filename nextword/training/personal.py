@@ -73,7 +73,7 @@ def learn(
             if old and passed:
                 return _unchanged(old, path)
             raise
-        result = session.train(task, settings, {})
+        result = session.train(task, settings, {"is_update": True})
         training = result.model.training | {
             "base": old.training.get("base") if old else result.figures["base"],
             "updates": 1 + (old.training.get("updates", 0) if old else 0),

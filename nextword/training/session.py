@@ -73,6 +73,9 @@ class Session:
     def __exit__(self, *exception: object) -> None:
         self._stack.close()
 
+    def is_own_checkpoint(self, path: PathLike) -> bool:
+        return bool(self._file and self._file.may_replace(Path(path)))
+
     def build_vocabulary(
         self, task: Task, base: Model | None, tokenizer: Tokenizer, rules: WordRules
     ) -> Vocabulary:

@@ -91,6 +91,8 @@ def train(
             )
             start_from, scratch = start_from or session.resumed.base, True
 
+        if start_from and session.is_own_checkpoint(start_from):
+            raise OptionError(f"This run would overwrite {start_from}. Rename that file first.")
         base = named_base(start_from, settings, pretokenized=pretokenized) if start_from else None
         tokenizer = SpaceTokenizer() if pretokenized else WordTokenizer()
         verbatim = (base.vocabulary.tokenizer if base else tokenizer).verbatim
@@ -102,8 +104,8 @@ def train(
                 report(f"The text is English: starting from {ENGLISH}. --scratch does not.")
 
         if session.path and side_file(session.path, "learned").exists():  # see personal.py
-            is_unlearned, is_listed = Ledger(session.path, None).is_unlearned, rules.is_excluded
-            rules = replace(rules, is_excluded=lambda word: is_listed(word) or is_unlearned(word))
+            ledger, listed = Ledger(session.path, None, force=force), rules.is_excluded
+            rules = replace(rules, is_excluded=lambda w: listed(w) or ledger.is_unlearned(w))
         task.encode(session.build_vocabulary(task, base, tokenizer, rules), base)
         return session.save(
             session.train(task, settings, options, vectors), base.path if base else None

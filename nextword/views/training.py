@@ -66,7 +66,7 @@ def summary(result: Training) -> RenderableType:
 
 
 def unlearned(result: Unlearning) -> RenderableType:
-    told = "No file held any of those words."
+    told = f"Neither {result.model} nor a backup of it held any of those words."
     if result.removed:
         told = f"Took {', '.join(result.removed)} out of {', '.join(result.files)}."
     parts = [line(told), line("`nextword learn` will keep them out.")]

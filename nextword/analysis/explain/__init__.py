@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nextword.analysis.explain import causes, units
-from nextword.analysis.explain.edits import Settings, parse_edits
+from nextword.analysis.explain.edits import GateSettings, parse_edits
 from nextword.analysis.explain.learning import Example, backpropagate
 from nextword.analysis.explain.records import STEP_UNITS, Inspection
 from nextword.analysis.explain.worked import read_out, shown, work_out
@@ -34,7 +34,7 @@ def inspect(
     layer: int | None = None,
     unit: int | Sequence[int] | None = None,
     step: int | None = None,
-    settings: Sequence[str] = (),
+    settings: str | Sequence[str] = (),
     gradients: bool = False,
     backward: bool = False,
 ) -> Inspection:
@@ -44,6 +44,7 @@ def inspect(
     adds the gradient of −ln p(word). Positions, layers and units count from 1.
     """
     shape, cell = model.architecture, CELLS[model.architecture.cell]
+    settings = [settings] if isinstance(settings, str) else settings
     tokens, ids = model.read(text)
     chosen = [] if unit is None else list(dict.fromkeys(np.ravel(unit).tolist()))
     _check(model, len(tokens), layer, chosen, step)
@@ -145,7 +146,7 @@ def _check(
     check_range("step", step, 1, length)
 
 
-def _predict(model: Model, ids: Array, edits: Settings | None) -> tuple[encoder.Trace, Array]:
+def _predict(model: Model, ids: Array, edits: GateSettings | None) -> tuple[encoder.Trace, Array]:
     trace = encoder.forward(model.architecture, model.parameters, ids[:, None], edits=edits)
     return trace, softmax.probabilities(model.parameters, trace.features[-1, 0])
 

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from nextword.analysis.explain.edits import Settings
+from nextword.analysis.explain.edits import GateSettings
 from nextword.models.model import Model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
@@ -58,7 +58,7 @@ def gradients(
     trace: encoder.Trace,
     probabilities: Array,
     target: int,
-    edits: Settings | None,
+    edits: GateSettings | None,
     *,
     wide: bool,
 ) -> tuple[list[Array], float]:

@@ -46,7 +46,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Settings:
+class GateSettings:
     """The `edits` of a forward pass: called with a layer and a step, it gives the edit for them."""
 
     each: list[Setting]
@@ -84,13 +84,17 @@ def parse_edits(
     length: int | None,
     layer: int | None,
     unit: int | Sequence[int] | None,
-) -> Settings | None:
+) -> GateSettings | None:
     """The edits that `texts` ask for. `layer` and `unit` serve those that name none; None is all.
 
     Without a `length`, positions have no upper bound, and a setting with none holds at every step.
     """
     units = [unit] if isinstance(unit, int) else list(unit or ())
-    return Settings([_parse(text, cell, length, layer, units) for text in texts]) if texts else None
+    return (
+        GateSettings([_parse(text, cell, length, layer, units) for text in texts])
+        if texts
+        else None
+    )
 
 
 def _parse(

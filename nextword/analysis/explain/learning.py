@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from nextword.analysis.explain.edits import Settings
+from nextword.analysis.explain.edits import GateSettings
 from nextword.analysis.explain.records import Backward, ByName, Readout, StepBack, WeightUpdate
 from nextword.models.model import Model
 from nextword.network import encoder, softmax
@@ -22,7 +22,7 @@ class Example:
 
     model: Model
     ids: Array
-    edits: Settings | None
+    edits: GateSettings | None
     trace: encoder.Trace
     target: int
 

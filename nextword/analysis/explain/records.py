@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
-from nextword.analysis.explain.edits import Settings
+from nextword.analysis.explain.edits import GateSettings
 from nextword.completion.ranking import Suggestion
 from nextword.network.arrays import Array
 from nextword.network.cell import Cell
@@ -131,7 +131,7 @@ class Inspection(Record):
     backward: Backward | None
     gradients: Array | None = field(metadata=_INNER)  # (T,) |∂ ln p / ∂ each token's vector|
     settings: list[str]
-    edits: Settings | None = field(repr=False, metadata=_INNER)
+    edits: GateSettings | None = field(repr=False, metadata=_INNER)
     probability_before: float | None
     suggestions_before: list[Suggestion] | None
 
