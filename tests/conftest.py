@@ -1,5 +1,6 @@
 import io
 import json
+import signal
 import sys
 from dataclasses import dataclass
 
@@ -9,6 +10,9 @@ from helpers import CORPORA, SMALL
 import nextword
 from nextword.cli import main
 from nextword.training.demo import train_demo
+
+# A shell's background job ignores Ctrl-C, and so would the programs that the tests stop with it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

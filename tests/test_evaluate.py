@@ -329,3 +329,10 @@ def test_one_model_is_scored_by_many_threads_and_the_result_draws_itself(demo):
         results = list(pool.map(lambda _: nextword.evaluate(demo, text), range(4)))
     assert len({result.perplexity for result in results}) == 1
     assert "bits per character" in results[0]._repr_html_()
+
+
+def test_a_setting_past_the_end_of_every_line_is_refused(demo):
+    path = write("a.txt", "I speak\nI live in Japan\n")
+    assert list(nextword.surprisal(demo, path, settings="forget=0@4"))
+    with pytest.raises(nextword.OptionError, match="longest line has 4"):
+        list(nextword.surprisal(demo, path, settings="forget=0@5"))

@@ -163,3 +163,10 @@ def test_a_finished_learn_removes_the_checkpoint_of_a_stopped_one(personal):
     assert checkpoint.exists()
     nextword.learn(text)
     assert not checkpoint.exists()
+
+
+def test_unlearn_names_what_it_did_not_find_and_what_looks_alike(cli, personal):
+    cli("learn", write("a.txt", "Quenne met the Quennes at Müllerhof."))
+    result = cli("unlearn", "quenne", "Mullerhof", "--json").json
+    assert (result["removed"], result["not_found"]) == (["Quenne"], ["mullerhof"])
+    assert result["alike"] == ["Müllerhof", "Quennes"]

@@ -176,3 +176,18 @@ def test_results_draw_themselves_and_keep_text_as_text(demo, corpus):
     assert all(html.startswith("<pre") and "<b>" not in html for html in drawn)
     assert "&lt;b&gt;" in drawn[0]
     assert all(getattr(nextword, name) for name in nextword.__all__)
+
+
+@pytest.mark.parametrize(
+    "name", ["predict", "inspect", "classify", "word_vectors", "export", "save"]
+)
+def test_a_models_name_in_place_of_a_model_is_refused(name):
+    with pytest.raises(nextword.OptionError, match="is not a model"):
+        getattr(nextword, name)(":english", "text")
+
+
+def test_a_named_word_has_the_rank_that_eval_gives_it():
+    english, text = nextword.load(":english"), "We met Mr."
+    (asked,) = nextword.predict_many(english, text, words=["Gray"])
+    rows = list(nextword.surprisal(english, write("a.txt", f"{text} Gray")))
+    assert asked.words[0].rank == rows[-2].rank > 1

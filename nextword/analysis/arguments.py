@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from numbers import Integral
 from typing import Any
 
-from nextword.analysis.explain.edits import parse_edits
+from nextword.analysis.explain.edits import GateSettings, parse_edits
 from nextword.config import LIMITS, check_range
 from nextword.errors import InputError, OptionError
-from nextword.models.model import Model
-from nextword.network.encoder import Edits
+from nextword.models.model import Model, check_model
 from nextword.network.parameters import CELLS
 
 Notify = Callable[[str], None]
@@ -22,8 +21,7 @@ def quiet(notice: str) -> None:
 
 def check_call(model: object, sources: object, **texts: object) -> None:
     """`texts` are the options that must each be a string or None."""
-    if not isinstance(model, Model):
-        raise OptionError(f"{model!r:.60} is not a model. Open one with nextword.load(path).")
+    check_model(model)
     paths = sources if isinstance(sources, Sequence) else [sources]
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise OptionError(f"{sources!r:.60} is neither a path nor a list of paths.")
@@ -55,7 +53,7 @@ def strings(name: str, given: str | Sequence[str]) -> list[str]:
 
 def edits_of(
     model: Model, settings: str | Sequence[str], layer: int | None, unit: Units, reset: bool = True
-) -> Edits | None:
+) -> GateSettings | None:
     """The edits for `--set`. As in `inspect`, units are those of the last layer, unless it says."""
     shape, texts = model.architecture, strings("settings", settings)
     units = [check_whole("unit", each, shape.hidden) for each in _listed(unit)]

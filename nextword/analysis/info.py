@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from nextword.models.model import Classifier, Model
+from nextword.models.model import Classifier, Model, check_model
 from nextword.models.places import name_of
 from nextword.record import Record
 
@@ -25,6 +25,7 @@ class Description(Record):
 
 
 def describe(model: Model) -> Description:
+    check_model(model)
     shape, labels = model.architecture, model.outputs if isinstance(model, Classifier) else None
     return Description(
         name_of(model.path) if model.path else None,

@@ -9,6 +9,7 @@ from itertools import repeat
 import numpy as np
 
 from nextword.analysis.arguments import Notify
+from nextword.analysis.explain.edits import GateSettings
 from nextword.errors import InputError
 from nextword.models.model import Model
 from nextword.network.arrays import Array
@@ -84,6 +85,8 @@ def score(
     wanted: Array | None = None,
 ) -> Scores:
     """The scores of all tokens. An unknown word pays for its spelling too, and has the rank 0."""
+    if isinstance(edits, GateSettings):
+        edits.check_reach(max(map(len, tokens.by_passage())) - 1)
     with ThreadPool() as pool:
         scores = score_next(
             model.architecture,

@@ -9,7 +9,7 @@ from nextword.completion.cache import keys
 from nextword.completion.ranking import largest
 from nextword.config import NEIGHBOURS, check_range
 from nextword.errors import InputError
-from nextword.models.model import Model
+from nextword.models.model import Model, check_model
 from nextword.record import Record
 
 
@@ -29,6 +29,7 @@ class WordVectors(Record):
 def word_vectors(
     model: Model, words: Sequence[str], *, axes: Sequence[str] = (), top: int = NEIGHBOURS
 ) -> WordVectors:
+    check_model(model)
     check_range("top", top, 1)
     vocabulary, table = model.vocabulary, model.parameters["embedding"]
     asked = [words] if isinstance(words, str) else list(words)

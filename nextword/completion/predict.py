@@ -17,7 +17,7 @@ from nextword.network.arrays import Array
 from nextword.network.sequences import last_features
 from nextword.record import Record
 from nextword.text.tokenizer import END_NAME
-from nextword.text.vocabulary import END_ID
+from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 
 _AT_ONCE = 256  # prompts
 
@@ -28,7 +28,7 @@ class NamedWord:
 
     word: str
     probability: float | None
-    rank: int | None  # among all tokens; 1 is the likeliest
+    rank: int | None  # among words and marks; 1 is the likeliest
     unknown: bool
 
 
@@ -83,7 +83,7 @@ def predict_many(
             if partial:
                 found = [*completions(vocabulary, found, before, typed, "")]
             ends = 0.0 if typed else float(row[vocabulary.sentence_ends].sum())
-            asked = [_named_word(word, word_id, row) for word, word_id in named]
+            asked = [_named_word(model, word, word_id, row) for word, word_id in named]
             yield Prediction(text, model.unknown(tokens), found, ends, asked)
 
 
@@ -102,7 +102,7 @@ def next_probabilities(model: Model, prompts: list[Array]) -> Array:
 
 
 def batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    remaining = iter(texts)
+    remaining = iter([texts] if isinstance(texts, str) else texts)
     while batch := list(islice(remaining, _AT_ONCE)):
         yield batch
 
@@ -120,8 +120,10 @@ def _id_of(model: Model, word: str) -> int | None:
     return vocabulary.ids.get(vocabulary.tokenizer.fold(tokens[0]))
 
 
-def _named_word(word: str, word_id: int | None, probabilities: Array) -> NamedWord:
+def _named_word(model: Model, word: str, word_id: int | None, probabilities: Array) -> NamedWord:
     if word_id is None:
         return NamedWord(word, None, None, unknown=True)
-    rank = 1 + int((probabilities > probabilities[word_id]).sum())
+    ahead = probabilities > probabilities[word_id]
+    ahead[UNKNOWN_ID] &= model.vocabulary.tokenizer.verbatim  # as in `eval`, it takes no rank
+    rank = 1 + int(ahead.sum())
     return NamedWord(word, float(probabilities[word_id]), rank, unknown=False)

@@ -7,7 +7,7 @@ from nextword import files
 from nextword.config import ExportFormat, PathLike, check_choice
 from nextword.errors import OutputError
 from nextword.exchange import to_torch
-from nextword.models.model import Model
+from nextword.models.model import Model, check_model
 
 _BY_SUFFIX = {".onnx": "onnx", ".vec": "word2vec", ".txt": "word2vec", ".bin": "word2vec"}
 
@@ -16,6 +16,7 @@ def export(
     model: Model, path: PathLike, format: ExportFormat | None = None, *, force: bool = False
 ) -> None:
     """Write a folder for PyTorch, an ONNX graph, or word2vec vectors (binary if named *.bin)."""
+    check_model(model)
     path = Path(path)
     kind = format or _BY_SUFFIX.get(path.suffix.lower(), "torch")
     check_choice("format", kind, get_args(ExportFormat))

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from nextword.config import LIMITS, Architecture
-from nextword.errors import InputError, ModelError
+from nextword.errors import InputError, ModelError, OptionError
 from nextword.network.arrays import Array, Parameters
 from nextword.text.tokenizer import END
 from nextword.text.vocabulary import END_ID, Vocabulary
@@ -131,8 +131,15 @@ class Classifier(Model):
         return tokens, np.array([self.vocabulary.nearest(token) for token in tokens], np.int32)
 
 
+def check_model(model: object) -> None:
+    """Refuse what a Python caller may give by mistake, such as a model's name."""
+    if not isinstance(model, Model):
+        raise OptionError(f"{model!r:.60} is not a model. Open one with nextword.load(path).")
+
+
 def language_model(model: Model) -> LanguageModel:
     """`model`, if it is of that kind."""
+    check_model(model)
     if not isinstance(model, LanguageModel):
         raise ModelError(
             "This model is a classifier, not a next-word model. Use `nextword classify`, "
@@ -143,6 +150,7 @@ def language_model(model: Model) -> LanguageModel:
 
 def classifier(model: Model) -> Classifier:
     """`model`, if it is of that kind."""
+    check_model(model)
     if not isinstance(model, Classifier):
         raise ModelError(
             "This is a next-word model, not a classifier. Use `nextword predict`, or train one "

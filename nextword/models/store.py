@@ -11,7 +11,7 @@ from nextword import files
 from nextword.config import ENGLISH, MODEL_FILE, PERSONAL, PathLike
 from nextword.errors import ModelError, OutputError
 from nextword.models import file
-from nextword.models.model import Model
+from nextword.models.model import Model, check_model
 from nextword.models.places import BACKUPS, backups_of, default_model, path_of, side_file
 
 
@@ -42,6 +42,7 @@ def save(model: Model, path: PathLike = MODEL_FILE, *, force: bool = False) -> P
 
 
 def save_and_tell(model: Model, path: PathLike, *, force: bool) -> Replaced:
+    check_model(model)
     target = destination(path, force=force)
     with files.reserved(target):
         return replace(model, target)

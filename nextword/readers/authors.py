@@ -70,7 +70,7 @@ class Authors:
             if self._wanted not in (None, "all"):
                 corpus.skipped.append("--author chose nothing, since there is no chat or mail.")
             return corpus
-        more = f" (with {len(conversations) - 1:,} more files)" if conversations[1:] else ""
+        more = f" (and {len(conversations) - 1:,} more)" if conversations[1:] else ""
         chosen = self._choose(conversations[0].name + more)
         who = "everyone" if self._wanted == "all" else str(next(iter(chosen), ""))
         lacks = "has no text." if who in ("everyone", "") else f"has no text by {who}."

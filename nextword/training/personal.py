@@ -16,8 +16,8 @@ from nextword.readers import Corpus, Reading, read
 from nextword.readers.sources import Sources
 from nextword.record import Record
 from nextword.text.tokenizer import WordTokenizer
-from nextword.text.vocabulary import END_ID
-from nextword.text.vocabulary_builder import WordRules, named_words
+from nextword.text.vocabulary import END_ID, Vocabulary
+from nextword.text.vocabulary_builder import WordRules, named_words, parts_of
 from nextword.training.events import Report, Training
 from nextword.training.hyperparameters import Settings
 from nextword.training.language_task import LanguageTask
@@ -26,6 +26,7 @@ from nextword.training.session import Session
 from nextword.training.starting_point import english_base
 from nextword.training.task import NoWordsError
 
+_ENDING = 2  # letters
 _ROOM_TO_GROW = {"hidden": 192, "embedding": 128}  # for a model that starts from nothing
 
 
@@ -104,6 +105,8 @@ class Unlearning(Record):
     removed: list[str]  # the words that were found, with their forms such as "Ann's"
     files: list[str]  # those that held one
     unreadable: list[str]  # damaged files that may still hold one
+    not_found: list[str]  # the words that were named, and that no file held
+    alike: list[str]  # words that stay, and differ only by accents or a short ending
 
 
 def unlearn(words: Collection[str], *, model: PathLike = PERSONAL) -> Unlearning:
@@ -132,7 +135,21 @@ def unlearn(words: Collection[str], *, model: PathLike = PERSONAL) -> Unlearning
                 files.write(place, file.serialize(replace(cleaned, training=training)))
                 removed.update(gone)
                 changed.append(str(place))
-    return Unlearning(str(path), sorted(removed), changed, unreadable)
+    not_found = sorted(named.difference(*map(parts_of, removed)))
+    alike = _alike(current.vocabulary, named, removed)
+    return Unlearning(str(path), sorted(removed), changed, unreadable, not_found, alike)
+
+
+def _alike(vocabulary: Vocabulary, named: set[str], removed: set[str]) -> list[str]:
+    """Such as a plural. No rule can tell it from another word, so the user must decide."""
+    index, words = vocabulary.index, vocabulary.words
+    found = {
+        words[i]
+        for key in named
+        for i in [*index.starting_with(key), *index.with_marks(key)]
+        if len(words[i]) <= len(key) + _ENDING
+    }
+    return sorted(found - removed)
 
 
 def _without(model: Model, ledger: Ledger) -> tuple[Model, list[str]]:

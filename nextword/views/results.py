@@ -78,7 +78,10 @@ def _accuracy(result: Accuracy) -> RenderableType:
 def description(result: Description) -> RenderableType:
     facts = {name: value for name, value in vars(result).items() if name != "training"}
     rows: list[list[Cell]] = []
-    for name, value in (facts | result.training).items():
+    training = result.training
+    if "updates" in training:  # the other figures are of the last update alone
+        training = {name: training.get(name) for name in ("base", "updates", "words_learned")}
+    for name, value in (facts | training).items():
         if isinstance(value, bool):
             value = "yes" if value else "no"
         elif isinstance(value, int | float):

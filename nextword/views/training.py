@@ -69,7 +69,10 @@ def unlearned(result: Unlearning) -> RenderableType:
     told = f"Neither {result.model} nor a backup of it held any of those words."
     if result.removed:
         told = f"Took {', '.join(result.removed)} out of {', '.join(result.files)}."
+        told += f" No file held {', '.join(result.not_found)}." * bool(result.not_found)
     parts = [line(told), line("`nextword learn` will keep them out.")]
+    if result.alike:
+        parts.append(line(f"These look alike, and stay: {', '.join(result.alike)}."))
     parts += [
         line(f"{name} is damaged, and may hold them. Delete it.") for name in result.unreadable
     ]

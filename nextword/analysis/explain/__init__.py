@@ -15,7 +15,7 @@ from nextword.completion.predict import suggest
 from nextword.completion.ranking import Suggestion, largest
 from nextword.config import LIMITS, TOP, check_range
 from nextword.errors import InputError
-from nextword.models.model import Classifier, Model
+from nextword.models.model import Classifier, Model, check_model
 from nextword.network import encoder, softmax
 from nextword.network.arrays import Array
 from nextword.network.parameters import CELLS
@@ -43,6 +43,7 @@ def inspect(
     `settings` are changes such as "forget=0@5", to `layer` and `unit` or else to all. `backward`
     adds the gradient of −ln p(word). Positions, layers and units count from 1.
     """
+    check_model(model)
     shape, cell = model.architecture, CELLS[model.architecture.cell]
     settings = [settings] if isinstance(settings, str) else settings
     tokens, ids = model.read(text)
@@ -179,4 +180,4 @@ def _target(
         return int(words[probabilities[words].argmax()]), choices[0].word
     if (known := vocabulary.ids.get(vocabulary.tokenizer.key(word or ""))) is None:
         raise InputError(f"The model does not know the word {word!r}. Choose another --word.")
-    return known, vocabulary.words[known]
+    return known, word if word and word in vocabulary.forms(known) else vocabulary.words[known]

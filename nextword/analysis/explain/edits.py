@@ -72,6 +72,12 @@ class GateSettings:
                     f"--set {setting.text}: layers run from 1 to {shape.layers} in this model."
                 )
 
+    def check_reach(self, longest: int) -> None:
+        """Refuse a setting that would act on none of some texts, of up to `longest` tokens."""
+        for setting in self.each:
+            if setting.positions.start > longest:
+                raise OptionError(f"--set {setting.text}: the longest line has {longest} tokens.")
+
     def _edit(self, layer: int, step: int, /, **gates: Array) -> None:
         for setting in self.at(layer, step):
             if (gate := gates.get(setting.gate)) is not None:
