@@ -14,7 +14,11 @@ Forms = dict[str, float]
 """A word's ways of being written, each with the weight of the evidence that it is the usual one."""
 
 # The only signs that a token of a line may have a space inside it. See privacy.py.
-_SPACE_IN_TOKEN = re.compile(r"\d(?=\W{1,3}\d|[\W_]{2,3}\d)|[@＠]|[\[({][AaDd]| [Dd][Oo][Tt] ")
+# A pattern that begins with one set of characters is found quickest.
+_SPACE_IN_TOKEN = re.compile(
+    r"[\d@＠\[({](?:(?<=\d)(?=\W{1,3}\d|[\W_]{2,3}\d)|(?<=[@＠])|(?<=[\[({])[AaDd])"
+)
+_SPELLED_DOT = " dot "
 _FIRST_WORD = regex.compile(rf"\p{{Lu}}(?<={SENTENCE_START}.)[\p{{L}}\p{{M}}'\-]*")
 
 
@@ -44,6 +48,10 @@ def _count_forms(
     first: Counter[str] = Counter()
     written: Counter[str] = Counter()
     for block in map(tokenizer.tidy, blocks_of(passages)):
+        first.update(_FIRST_WORD.findall(block))
+        if _SPELLED_DOT in block.lower():
+            written.update(tokenizer.finder.findall(block))
+            continue
         start = 0
         while sign := _SPACE_IN_TOKEN.search(block, start):
             line = max(start, block.rfind(END, start, sign.start()))
@@ -51,7 +59,6 @@ def _count_forms(
             start = block.find(END, sign.start()) % (len(block) + 1)
             written.update(tokenizer.finder.findall(block, line, start))
         pieces.update(block[start:].replace(END, " ").split(" "))
-        first.update(_FIRST_WORD.findall(block))
     for piece, uses in pieces.items():
         for token in tokenizer.finder.findall(piece):
             written[token] += uses

@@ -27,19 +27,22 @@ _INITIALS = rf"(?:[{LATIN}]\.){{2,6}}(?!{LETTER})"  # p.m., U.S.
 _PICTURE = r"[\p{So}\p{Sm}][\p{M}\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
 _EMOJI = rf"[\U0001f1e6-\U0001f1ff]{{2}}|{_PICTURE}(?:\u200d{_PICTURE})*"
 _OTHER = r"[^\s_\p{Cc}\p{Cf}]\p{M}*"  # a mark, or one character of an unspaced script
-# Most words. This is a short cut, which changes no result.
-_PLAIN = rf"[A-Za-z]+(?=[ \n]|[,.][ \n])(?!\.?{privacy.MAY_GO_ON})"
+# Most words and marks. This is a short cut, which changes no result.
+_STOP = r'[,.;:!?"]'
+_PLAIN = rf'[A-Za-z]++(?=[ \n]|{_STOP}[ \n"])(?!\.?{privacy.MAY_GO_ON})|{_STOP}(?=[ \n])'
 
+# Patterns, in order, and what `tidy` puts in their place.
 _SAME = {
     "[‘’‚‛ʼ]": "'",
     "[“”„‟«»]": '"',
     "[‐‑]": "-",
-    "…": "...",
-    "--+|―": "—",
-    "[\u00ad\u200b\u2060\ufeff\ufffd]|\x1b\\[[0-9;]*m": "",  # invisible, undecodable, or colours
+    "[…]": "...",
+    "--+": "—",
+    "[―]": "—",
+    r"\x1b\[[0-9;]*m": "",  # a terminal's colours
+    "[\u00ad\u200b\u2060\ufeff\ufffd]": "",  # invisible, or undecodable
     "[\u00a0\u2009\u202f]": " ",
 }
-_SAME_PATTERNS = [(regex.compile(pattern), plain) for pattern, plain in _SAME.items()]
 _SURROGATE = regex.compile("[\ud800-\udfff]")
 _WORDLIKE = regex.compile(r"[\p{L}\p{N}\p{So}]")
 
@@ -148,7 +151,8 @@ class WordTokenizer(Tokenizer):
     def pattern(self) -> str:
         joiner = "[" + self.joiners.replace("-", r"\-") + "]"
         word = rf"{RUN}(?:{joiner}{RUN}|(?<=\d)[.,:]\d{LETTER}*)*"  # also 3.14 and 12:30
-        return "|".join([_PLAIN, END, privacy.WHOLE, _INITIALS, word, _EMOJI, _OTHER])
+        kinds = "|".join([END, privacy.WHOLE, _INITIALS, word, _EMOJI, _OTHER])
+        return f"{_PLAIN}|(?! )(?:{kinds})"  # none begins with a space, so none need be tried there
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -159,8 +163,12 @@ class WordTokenizer(Tokenizer):
         if text.isascii() and "--" not in text and "\x1b" not in text:
             return text
         text = super().tidy(text)
-        for pattern, plain in _SAME_PATTERNS:
-            text = pattern.sub(plain, text)
+        for pattern, plain in _SAME.items():
+            if pattern.startswith("["):  # for single characters, this is ten times as fast
+                for character in pattern.strip("[]"):
+                    text = text.replace(character, plain)
+            else:
+                text = regex.sub(pattern, plain, text)
         return unicodedata.normalize("NFC", text)
 
     def fold(self, token: str) -> str:

@@ -1,7 +1,7 @@
 """The words that a model knows: their ids, and the form in which each is usually written."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from nextword.config import LIMITS
 from nextword.text.matching import WordIndex
 from nextword.text.tokenizer import END, UNKNOWN, Tokenizer, is_word
 from nextword.text.writing import SENTENCE_ENDS
+from nextword.threads import ThreadPool
 
 UNKNOWN_ID, END_ID = 0, 1
 Ids = NDArray[np.int32]
@@ -74,10 +75,12 @@ class Vocabulary:
             [self.words[i] for i in kept], self.tokenizer, self.counts[ids], spellings
         )
 
-    def encode(self, passages: Iterable[str]) -> Ids:
+    def encode(self, passages: Iterable[str], threads: int | None = None) -> Ids:
         """The ids of many passages in one stream, each followed by the end mark."""
         pipeline = self.tokenizer.build(self.ids).compile()
-        blocks = [np.array(pipeline.encode(block).ids, np.int32) for block in blocks_of(passages)]
+        with ThreadPool(threads) as pool:
+            encoded = pool.stream(partial(pipeline.encode, block) for block in blocks_of(passages))
+            blocks = [np.array(each.ids, np.int32) for each in encoded]
         return np.concatenate([np.empty(0, np.int32), *blocks])
 
     @cached_property

@@ -69,7 +69,7 @@ def learn(
             settings = replace(settings, **_ROOM_TO_GROW)  # type: ignore[arg-type]
         rules = WordRules(is_excluded=ledger.is_unlearned)
         try:
-            task.encode(session.build_vocabulary(task, base, WordTokenizer(), rules), base)
+            task.encode(session.build_vocabulary(task, base, WordTokenizer(), rules), base, threads)
         except NoWordsError:
             if old and passed:
                 return _unchanged(old, path)

@@ -32,9 +32,11 @@ class Task(ABC):
         self.corpus, self._report = corpus, report
         self.fingerprint = hashlib.sha256()  # of all that is learned from, to check a resumed run
 
-    def encode(self, vocabulary: Vocabulary, base: LanguageModel | None) -> None:
+    def encode(
+        self, vocabulary: Vocabulary, base: LanguageModel | None, threads: int | None
+    ) -> None:
         """Turn the text into ids, say what was read, and hold some of it out."""
-        self.vocabulary, self.base = vocabulary, base
+        self.vocabulary, self.base, self._threads = vocabulary, base, threads
         if base:
             self.fingerprint.update(base.parameters["output_bias"].tobytes())
         documents, ids = self.corpus.documents, self._ids_of(self.corpus)
@@ -58,7 +60,7 @@ class Task(ABC):
             self._report(reason)
         for passage in corpus:
             self.fingerprint.update(passage.encode(errors="replace") + b"\n")
-        return self.vocabulary.encode(corpus)
+        return self.vocabulary.encode(corpus, self._threads)
 
     @abstractmethod
     def _hold_out(self, ids: Array) -> None: ...
