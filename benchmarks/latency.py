@@ -26,6 +26,7 @@ BARE = (
     "import numpy, typer, tokenizers, rich.console, rich.table; t = rich.table.Table('a'); "
     "t.add_row('b'); rich.console.Console().print(t)"
 )
+PARSING = BARE + "\ndef main(n: int = 1): pass\ntyper.run(main)"  # Typer then imports Pydantic
 PROMPT = "it was the best of the"
 WORK = 30 * 10**9  # lines times parameters: a small model scores all the text, the English one half
 
@@ -96,10 +97,10 @@ def measure(model, path, text, folder):
 
     cold = [
         [cli(name, PROMPT, repeats=1) for name in ("predict", "inspect")]
-        + [median(process, [sys.executable, "-c", BARE], repeats=1)]
+        + [median(process, [sys.executable, "-c", code], repeats=1) for code in (BARE, PARSING)]
         for _ in range(11)
     ]
-    predict, inspect, bare = map(statistics.median, zip(*cold, strict=True))
+    predict, inspect, bare, parsing = map(statistics.median, zip(*cold, strict=True))
     keys = "".join(json.dumps({"text": long[:n]}) + "\n" for n in range(1000))
     seconds = {
         "`inspect`, 200 words": cli("inspect", long),
@@ -112,8 +113,9 @@ def measure(model, path, text, folder):
         "`eval --words`": cli("eval", text, "--words", repeats=1),
     }
     return {
-        "Cold `predict`": f"{predict:.2f} s, {predict / bare:.2f}× bare",
-        "Cold `inspect`": f"{inspect:.2f} s, {inspect / bare:.2f}× bare",
+        "Bare imports; with one option parsed": f"{bare:.2f} s; {parsing:.2f} s",
+        "Cold `predict`": f"{predict:.2f} s, {predict / bare:.2f}×; {predict / parsing:.2f}×",
+        "Cold `inspect`": f"{inspect:.2f} s, {inspect / bare:.2f}×; {inspect / parsing:.2f}×",
         "Warm step and top five": f"{1000 * median(step, repeats=200):.2f} ms",
         "`nextword.predict`": f"{1000 * median(nextword.predict, model, PROMPT):.2f} ms",
         "`nextword.inspect`": f"{1000 * median(nextword.inspect, model, PROMPT):.1f} ms",

@@ -109,7 +109,9 @@ def write(path, passages):
 
 def train_footprint(corpus):
     """Seconds until the corpus is read, and the peak memory of all processes, in MB."""
-    words = command("train", corpus, "--time", 5, "--model", corpus.with_suffix(".model"))
+    words = command(
+        "train", corpus, "--scratch", "--time", 5, "--model", corpus.with_suffix(".model")
+    )
     log, peak, reading = corpus.with_suffix(".log"), 0, None
     with log.open("w") as file:
         began, run = (
