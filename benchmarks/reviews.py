@@ -13,6 +13,8 @@ from sklearn.pipeline import make_pipeline
 import nextword
 from nextword.readers.examples import read_examples
 
+PROBES = ["not good", "not bad at all"]
+
 
 def examples(path):
     found = read_examples(path, "2", "1", None)
@@ -28,8 +30,9 @@ def compare(train, test, seed, scratch):
     ours = np.mean(
         [v.label for v in nextword.classify_many(result.model, texts)] == np.array(labels)
     )
+    good = [v.probabilities["1"] for v in nextword.classify_many(result.model, PROBES)]
     peer = make_pipeline(TfidfVectorizer(ngram_range=(1, 2)), LogisticRegression(C=10))
-    return ours, peer.fit(*zip(*train, strict=True)).score(texts, labels), seconds
+    return ours, peer.fit(*zip(*train, strict=True)).score(texts, labels), seconds, *good
 
 
 def main():
@@ -43,7 +46,8 @@ def main():
             for fold in range(5)
         ],
     }
-    header("Task", "nextword, by seed", "TF-IDF and logistic regression", "Seconds to train")
+    probes = (f'"{each}" is good' for each in PROBES)
+    header("Task", "nextword, by seed", "TF-IDF and logistic regression", "Seconds", *probes)
     for name, splits in tasks.items():
         runs = np.mean(
             [
@@ -57,6 +61,7 @@ def main():
             ", ".join(f"{each:.1%}" for each in runs[:, 0]),
             f"{runs[0, 1]:.1%}",
             f"{runs[:, 2].mean():.1f}",
+            *(f"{each:.0%}" for each in runs[:, 3:].mean(axis=0)),
         )
 
 
