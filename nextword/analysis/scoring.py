@@ -85,13 +85,14 @@ def score(
     wanted: Array | None = None,
 ) -> Scores:
     """The scores of all tokens. An unknown word pays for its spelling too, and has the rank 0."""
+    sequences = tokens.by_passage() if reset else [tokens.ids]
     if isinstance(edits, GateSettings):
-        edits.check_reach(max(map(len, tokens.by_passage())) - 1)
+        edits.check_reach(max(map(len, sequences)) - 1)
     with ThreadPool() as pool:
         scores = score_next(
             model.architecture,
             model.parameters,
-            tokens.by_passage() if reset else [tokens.ids],
+            sequences,
             END_ID,
             pool,
             rank=rank,

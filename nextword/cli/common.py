@@ -52,8 +52,10 @@ def model_name(named: str | None) -> str:
 
 def destination(named: str | None) -> str:
     """Where a new model goes. The environment alone never makes it replace the personal one."""
+    if named is not None:
+        return named
     usual = os.environ.get("NEXTWORD_MODEL") or MODEL_FILE
-    return named if named is not None else MODEL_FILE if usual in (ENGLISH, PERSONAL) else usual
+    return MODEL_FILE if usual in (ENGLISH, PERSONAL) else usual
 
 
 def open_model(named: str | None) -> "Model":

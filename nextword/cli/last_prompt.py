@@ -26,8 +26,9 @@ def remember(model: Model, text: str) -> None:
     plain = WordTokenizer()
 
     def is_secret(token: str) -> bool:
-        stored = model.vocabulary.forms(int(model.vocabulary.look_up([token])[0]))
-        return plain.is_private(token) and token not in stored
+        if not plain.is_private(token):
+            return False
+        return token not in model.vocabulary.forms(int(model.vocabulary.look_up([token])[0]))
 
     if any(map(is_secret, plain.split(text))):
         text = plain.finder.sub(lambda t: _HIDDEN if is_secret(t[0]) else t[0], plain.tidy(text))

@@ -164,7 +164,7 @@ class WordTokenizer(Tokenizer):
             return text
         text = super().tidy(text)
         for pattern, plain in _SAME.items():
-            if pattern.startswith("["):  # for single characters, this is ten times as fast
+            if pattern.startswith("["):  # for single characters, this is faster than a pattern
                 for character in pattern.strip("[]"):
                     text = text.replace(character, plain)
             else:

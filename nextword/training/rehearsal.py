@@ -14,7 +14,7 @@ from nextword.config import ENGLISH
 from nextword.models import store
 from nextword.models.model import LanguageModel, Model
 from nextword.network import encoder, softmax
-from nextword.network.arrays import Array, Parameters
+from nextword.network.arrays import Array, Parameters, flat
 from nextword.network.fast.sampled_softmax import NegativeSampler
 from nextword.network.parameters import output_table
 from nextword.text.vocabulary import END_ID
@@ -71,10 +71,9 @@ def _expected_counts(model: Model, ids: Array) -> Array:
 
     The stored counts alone would make a user's own favourite words look rare.
     """
-    trace = encoder.forward(
-        model.architecture, model.parameters, ids[:, : -(-_POSITIONS // len(ids))]
-    )
-    features = trace.features.reshape(-1, trace.features.shape[-1])[:_POSITIONS]
+    rows = math.ceil(_POSITIONS / len(ids))
+    trace = encoder.forward(model.architecture, model.parameters, ids[:, :rows])
+    features = flat(trace.features)[:_POSITIONS]
     predicted, stored = softmax.probabilities(model.parameters, features), model.vocabulary.counts
     counts: Array = (stored + stored.sum() * predicted.mean(axis=0)) / 2
     return counts
