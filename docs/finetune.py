@@ -45,14 +45,16 @@ def load(folder):
 def main(folder, corpus, steps=200):
     gpu = torch.cuda.is_available()
     device = f"cuda:{os.environ['LOCAL_RANK']}" if gpu else "cpu"
-    distributed.init_process_group("nccl" if gpu else "gloo")
-    torch.manual_seed(distributed.get_rank())
 
     tokenizer = Tokenizer.from_file(Path(folder, "tokenizer.json")).compile()
     ids = torch.tensor(tokenizer.encode(Path(corpus).read_text("utf-8")).ids, device=device)
     network = load(folder).to(device)
-    shared = nn.parallel.DistributedDataParallel(network)
+    # The optimizer comes first. Modules that it imports would keep an existing process group
+    # alive, and that group's threads can abort Python as it exits.
     optimizer = torch.optim.Adam(network.parameters(), 1e-3)
+    distributed.init_process_group("nccl" if gpu else "gloo")
+    torch.manual_seed(distributed.get_rank())
+    shared = nn.parallel.DistributedDataParallel(network)
     for _ in range(int(steps)):
         window = ids[torch.randint(len(ids) - 32, (16,)) + torch.arange(33)[:, None]]
         loss = nn.functional.cross_entropy(
@@ -67,6 +69,7 @@ def main(folder, corpus, steps=200):
         weights = {name: tensor.cpu().clone() for name, tensor in network.state_dict().items()}
         save_file(weights, Path(folder, "model.safetensors"))
         print(f"loss {loss.item():.3f}")
+    distributed.barrier()  # no process leaves while another is still at work
     distributed.destroy_process_group()
 
 
