@@ -170,3 +170,11 @@ def test_unlearn_names_what_it_did_not_find_and_what_looks_alike(cli, personal):
     result = cli("unlearn", "quenne", "Mullerhof", "--json").json
     assert (result["removed"], result["not_found"]) == (["Quenne"], ["mullerhof"])
     assert result["alike"] == ["Müllerhof", "Quennes"]
+
+
+def test_a_short_update_learns_every_sentence(personal):
+    rng = random.Random(0)
+    words = nextword.load().vocabulary.words[50:200]
+    lines = [" ".join(rng.choices(words, k=9)) for _ in range(200)]
+    figures = nextword.learn(write("a.txt", "\n".join(lines))).figures
+    assert (figures["tokens"], figures["held_out_tokens"]) == (2_000, 0)

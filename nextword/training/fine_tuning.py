@@ -68,8 +68,9 @@ def vector_rates(vocabulary: Vocabulary, base: LanguageModel, scale: float) -> A
 
 
 def hyperparameters(
-    settings: Settings, shape: Architecture, tokens: int, words: int, is_update: bool
+    settings: Settings, shape: Architecture, tokens: int, words: int, is_update: bool, scale: float
 ) -> Hyperparameters:
+    """`scale` is the text's `novelty`."""
     cost, is_tiny = sizing.token_cost(shape, words), tokens < FEWEST_TOKENS
     rehearsed = _REHEARSED_IF_TINY if is_tiny else _REHEARSED_IN_UPDATE if is_update else _REHEARSED
     one_epoch = tokens * cost / (1 - rehearsed)
@@ -101,10 +102,11 @@ def hyperparameters(
         workers=sizing.workers_for(settings, batch, epochs * one_epoch),
         seed=settings.seed,
         negatives=min(Hyperparameters.negatives, sizing.negatives_for(shape, words)),
-        matrix_rate=_MATRIX_RATE if not is_tiny else _MATRIX_RATE_BY_HEART * by_heart,
+        matrix_rate=scale * (_MATRIX_RATE_BY_HEART * by_heart if is_tiny else _MATRIX_RATE),
         matrix_decay=0,
         vector_rate=0.04,
         vector_damping=1,
+        bias_rate=scale * Hyperparameters.bias_rate,
         warm_up=min(Hyperparameters.warm_up, math.ceil(steps / 10)),
         rehearsal_rows=rehearsal_rows,
         validations=1 if is_tiny else 4,

@@ -34,6 +34,9 @@ class LanguageTask(Task):
         vocabulary = self.vocabulary
         if self._valid_corpus is None:
             train, valid = split.hold_out(ids, vocabulary.sentence_ends)
+            # `learn` reads a passage once, so a day's writing is all learned, and all kept.
+            if self._is_update and self.base and len(valid) < split.FEWEST_TO_JUDGE:
+                train, valid = ids, ids[:0]
         elif np.any((valid := self._ids_of(self._valid_corpus)) != END_ID):
             train = ids
         else:
@@ -41,16 +44,15 @@ class LanguageTask(Task):
         inherited = np.zeros(len(vocabulary), bool)
         if self.base:
             inherited = self.base.vocabulary.look_up(vocabulary.words) != UNKNOWN_ID
+            self._novelty = fine_tuning.novelty(self.base, self.words)
         self._streams = TokenStreams(train, valid, inherited, vocabulary.sentence_ends)
 
     def hyperparameters(self, settings: Settings) -> Hyperparameters:
         tokens, words = len(self._streams.train), len(self.vocabulary)
         if self.base:
             shape = self.base.architecture
-            hyper = fine_tuning.hyperparameters(settings, shape, tokens, words, self._is_update)
-            scale = fine_tuning.novelty(self.base, self.words)
-            return replace(
-                hyper, matrix_rate=scale * hyper.matrix_rate, bias_rate=scale * hyper.bias_rate
+            return fine_tuning.hyperparameters(
+                settings, shape, tokens, words, self._is_update, self._novelty
             )
         return sizing.hyperparameters(settings, tokens, words)
 
@@ -66,8 +68,7 @@ class LanguageTask(Task):
 
         self._model = fine_tuning.with_vocabulary(self.base, self.vocabulary)
         self._start_loss = dataset.validation(self._model.parameters, pool)
-        scale = fine_tuning.novelty(self.base, self.words)
-        rates = fine_tuning.vector_rates(self.vocabulary, self.base, scale)
+        rates = fine_tuning.vector_rates(self.vocabulary, self.base, self._novelty)
         dataset.statistics = dataset.statistics._replace(vector_rates=rates)
         if hyper.rehearsal_rows:
             return self._model, Rehearsal(dataset, self._model, hyper, pool)
