@@ -32,10 +32,10 @@ def dense(gradient, like):
 
 def loss_and_gradients(shape, parameters, batch, negatives, state, **noise):
     """With no `negatives`, the softmax is exact."""
-    trace = encoder.forward(shape, parameters, batch.inputs, state, **noise)
+    trace = encoder.forward(shape, parameters, batch.inputs, state, by_word=True, **noise)
     scored = parameters, flat(trace.features), batch.targets.ravel(), batch.weights.ravel()
     loss = sampled_cross_entropy(*scored, negatives) if negatives else cross_entropy(*scored)
-    gradients = backward(shape, parameters, batch.inputs, trace, loss)
+    gradients = backward(shape, parameters, trace, loss)
     return SimpleNamespace(loss=loss.value, gradients=gradients, state=trace.state)
 
 

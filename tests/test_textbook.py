@@ -10,7 +10,6 @@ from helpers import ROOT, random_model
 from nextword.network import update_rules
 from nextword.network.arrays import Rows
 from nextword.network.dropout import NO_DROPOUT
-from nextword.network.fast.products import SPAN_ROWS
 from nextword.training.batches import Batch, Statistics
 from nextword.training.hyperparameters import Hyperparameters
 from nextword.training.parallel import pool
@@ -18,7 +17,7 @@ from nextword.training.parallel import pool
 PATH = ROOT / "docs" / "textbook_lstm.py"
 TEXTBOOK = runpy.run_path(str(PATH))
 ROWS = 32
-WINDOW = 2 * SPAN_ROWS // ROWS + 3
+WINDOW = 35
 
 
 def test_it_is_short_stands_alone_and_learns_hindi(capsys):

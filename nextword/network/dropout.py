@@ -12,7 +12,10 @@ from nextword.network.arrays import Array
 
 @dataclass(frozen=True)
 class Dropout:
-    """The share of values that training zeroes at each place. A mask lasts for a whole window."""
+    """The share of values that training zeroes at each place.
+
+    A mask lasts for a whole window. Each word has one for its vector, and each row for its outputs.
+    """
 
     inputs: float = 0.0  # single values of a word vector
     outputs: float = 0.0  # single values of a layer's output

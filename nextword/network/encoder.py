@@ -33,6 +33,7 @@ Watches = Callable[[int, int], Watch]
 class Trace:
     """All that one forward pass computed."""
 
+    words: Array  # (N,) the id of each vector that the first layer read
     layers: list[layer.LayerTrace]
     top: Array  # (T, B, H) the last layer's output
     features: Array  # (T, B, width) what the output layer reads
@@ -54,30 +55,39 @@ def forward(
     dropout: Dropout = NO_DROPOUT,
     rng: np.random.Generator | None = None,
     edits: Edits | None = None,
+    by_word: bool = False,
 ) -> Trace:
-    """Read `ids` (T, B), from `state` or from an empty memory."""
+    """Read `ids` (T, B), from `state` or from an empty memory.
+
+    Each position has a word vector of its own, and so a gradient of its own. `by_word` gives all
+    uses of a word the same one, which is less work.
+    """
     cell = CELLS[architecture.cell]
     state = state or zero_state(architecture, ids.shape[1], parameters["embedding"].dtype)
 
-    x = parameters["embedding"].take(ids, axis=0)
-    masks = {"inputs": mask(rng, x.shape[1:], dropout.inputs)}
-    x = masked(x, masks["inputs"])
+    words, at = ids.ravel(), np.arange(ids.size)
+    if by_word:
+        words, at = np.unique(words, return_inverse=True)
+    x = parameters["embedding"].take(words, axis=0)
+    masks = {"inputs": mask(rng, x.shape, dropout.inputs)}
+    inputs = layer.Inputs(masked(x, masks["inputs"]), at.reshape(ids.shape))
 
     layers = []
     for n, start in enumerate(state, 1):
         weights = layer_weights(parameters, n)
         masks[f"recurrent{n}"] = mask(rng, weights["recurrent"].shape, dropout.recurrent)
         weights["recurrent"] = masked(weights["recurrent"], masks[f"recurrent{n}"])
-        layers.append(layer.forward(cell, weights, x, start, edits and partial(edits, n)))
+        layers.append(layer.forward(cell, weights, inputs, start, edits and partial(edits, n)))
         x = layers[-1].hidden[1:]
         masks[f"outputs{n}"] = mask(rng, x.shape[1:], dropout.outputs)
         x = masked(x, masks[f"outputs{n}"])
+        inputs = layer.Inputs.of(x)
 
     features = x
     if architecture.projection:
         features = (flat(x) @ parameters["projection"].T).reshape(*x.shape[:2], -1)
     last = [{name: trace.steps[-1][name] for name in cell.state} for trace in layers]
-    return Trace(layers, x, features, last, masks)
+    return Trace(words, layers, x, features, last, masks)
 
 
 def backward(
@@ -87,16 +97,18 @@ def backward(
     d_features: Array,
     watches: Watches | None = None,
 ) -> tuple[list[Array], Parameters]:
-    """The gradients of what was passed up (the word vectors, then each layer's output), and those
-    of the weights."""
+    """The gradients of what was passed up, and those of the weights.
+
+    What was passed up is the vectors of `trace.words` (N, width), then each layer's output.
+    """
     cell, gradients, d_x, masks = CELLS[architecture.cell], {}, d_features, trace.masks
     d_outputs: list[Array] = []
     if architecture.projection:
         gradients["projection"] = flat(d_features).T @ flat(trace.top)
-        d_x = (flat(d_features) @ parameters["projection"]).reshape(trace.top.shape)
+        d_x = flat(d_features) @ parameters["projection"]
 
     for n in range(architecture.layers, 0, -1):
-        d_x = masked(d_x, masks[f"outputs{n}"])
+        d_x = masked(d_x.reshape(trace.top.shape), masks[f"outputs{n}"])
         d_outputs.insert(0, d_x)
         watch_at = watches and partial(watches, n)
         d_x, d_weights = layer.backward(cell, trace.layers[n - 1], d_x, watch_at)

@@ -7,19 +7,19 @@ import numpy as np
 
 from nextword.config import Architecture
 from nextword.network import encoder
-from nextword.network.arrays import Array, Gradients, Parameters, Rows, flat
+from nextword.network.arrays import Gradients, Parameters, Rows
 from nextword.network.loss import Loss
 from nextword.network.parameters import output_table
 
 
 def backward(
-    architecture: Architecture, parameters: Parameters, ids: Array, trace: encoder.Trace, loss: Loss
+    architecture: Architecture, parameters: Parameters, trace: encoder.Trace, loss: Loss
 ) -> Gradients:
-    """From the output layer's gradients in `loss`, back through the layers to the words `ids`."""
+    """From the output layer's gradients in `loss`, back through the layers to the words read."""
     d_features = loss.d_features.reshape(trace.features.shape)
     (d_vectors, *_), d_weights = encoder.backward(architecture, parameters, trace, d_features)
     # A tied embedding has two uses, reading words and scoring them, so it gets both gradients.
-    parts = {"embedding": [Rows(ids.ravel(), flat(d_vectors))]}
+    parts = {"embedding": [Rows(trace.words, d_vectors)]}
     parts.setdefault(output_table(parameters), []).extend(loss.d_table)
     tables = {name: Rows.joined(rows) for name, rows in parts.items()}
     return {**d_weights, **tables, "output_bias": loss.d_bias}

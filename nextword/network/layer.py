@@ -5,9 +5,31 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nextword.network.arrays import Array, Parameters
+from nextword.network.arrays import Array, Parameters, flat
 from nextword.network.cell import Cell, Edit, Values, Watch, leave_alone
-from nextword.network.fast.products import input_products, repeated_product, weight_gradients
+from nextword.network.fast.products import repeated_product
+from nextword.network.fast.sparse_rows import sum_by_id
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a layer reads: at step t, row b reads `vectors[at[t, b]]`.
+
+    So a word that recurs needs only one vector, and W·x is computed for it only once.
+    """
+
+    vectors: Array  # (N, width), each read at least once
+    at: Array  # (T, B)
+
+    @staticmethod
+    def of(sequence: Array) -> "Inputs":
+        """From (T, B, width), in which every position has a vector of its own."""
+        vectors = flat(sequence)
+        return Inputs(vectors, np.arange(len(vectors)).reshape(sequence.shape[:2]))
+
+    def over_time(self) -> Array:
+        """(T, B, width)"""
+        return self.vectors.take(self.at, axis=0)
 
 
 @dataclass(frozen=True)
@@ -15,7 +37,7 @@ class LayerTrace:
     """All that a layer computed. Backpropagation, prediction and `inspect` read this."""
 
     weights: Parameters
-    inputs: Array  # (T, B, width)
+    inputs: Inputs
     steps: list[Values]  # the state that it began with, then a record a step
     hidden: Array  # (T + 1, B, H), the same hidden states in one array
 
@@ -27,17 +49,20 @@ class LayerTrace:
 def forward(
     cell: Cell,
     weights: Parameters,
-    inputs: Array,
+    inputs: Inputs,
     state: Values,
     edit_at: Callable[[int], Edit] | None = None,
 ) -> LayerTrace:
-    """Read `inputs` (T, B, width) step by step, beginning with `state`."""
-    length, batch, _ = inputs.shape
+    """Read `inputs` step by step, beginning with `state`."""
+    length, batch = inputs.at.shape
     times_recurrent = repeated_product(weights["recurrent"], batch, length)  # h → h @ U
-    from_inputs = input_products(inputs, weights["input"], weights["bias"])  # x @ W + b for each x
+    # W·x + b does not depend on the past, so one product serves all steps: (G, N, H)
+    from_inputs = inputs.vectors @ weights["input"]
+    from_inputs += weights["bias"][:, None]
 
     steps = [state]
-    for t, from_input in enumerate(from_inputs):
+    for t in range(length):
+        from_input = from_inputs.take(inputs.at[t], axis=1)
         from_hidden = times_recurrent(state["hidden"])
         if cell.products_apart:
             from_hidden += weights["recurrent_bias"][:, None]
@@ -53,7 +78,7 @@ def backward(
     d_outputs: Array,
     watch_at: Callable[[int], Watch] | None = None,
 ) -> tuple[Array, Parameters]:
-    """Backpropagation through time: from `d_outputs` (T, B, H) to the inputs and the weights.
+    """Backpropagation through time: from `d_outputs` (T, B, H) to the input vectors and weights.
 
     It walks the trace from the last step to the first. It stops at the state that the trace began
     with, which is what "truncated" means.
@@ -76,17 +101,22 @@ def backward(
         d = cell.step_back(now, previous, d, d_from_input[:, t], d_from_hidden[:, t], watch)
 
         # Back through U·h to the previous h, summed over the gates.
-        d_hidden = np.add.reduce(times_recurrent(d_from_hidden[:, t]))
-        d["hidden"] = d["hidden"] + d_hidden if "hidden" in d else d_hidden
+        if t > 0:
+            d_hidden = np.add.reduce(times_recurrent(d_from_hidden[:, t]))
+            d["hidden"] = d["hidden"] + d_hidden if "hidden" in d else d_hidden
 
-    # Every step used the same weights, so their gradient is a sum over all steps:
-    # d_U = Σ h_previousᵀ @ d,   d_W = Σ xᵀ @ d,   d_b = Σ d
-    d_u, d_w, d_b = weight_gradients(trace.hidden[:-1], trace.inputs, d_from_input)
-    d_weights = {"input": d_w, "bias": d_b, "recurrent": d_u}
+    # A vector that was read at several positions gets the sum of their gradients: (G, N, H)
+    all_steps = (len(cell.gates), length * batch, units)
+    _, d_from_vectors = sum_by_id(trace.inputs.at.ravel(), d_from_input.reshape(all_steps))
+
+    # Every step used the same weights, so their gradient too is a sum over all steps.
+    d_weights = {
+        "input": trace.inputs.vectors.T @ d_from_vectors,  # Σ xᵀ @ d
+        "bias": d_from_vectors.sum(axis=1),  # Σ d
+        "recurrent": flat(trace.hidden[:-1]).T @ d_from_hidden.reshape(all_steps),  # Σ hᵀ @ d
+    }
     if cell.products_apart:
-        d_u, _, d_b = weight_gradients(trace.hidden[:-1], trace.inputs, d_from_hidden)
-        d_weights |= {"recurrent": d_u, "recurrent_bias": d_b}
+        d_weights["recurrent_bias"] = d_from_hidden.sum(axis=(1, 2))
 
     # Back through W·x. No step reads an earlier x, so this too could wait for the end.
-    d_inputs = np.add.reduce(d_from_input.reshape(len(d_w), -1, units) @ weights["input"].mT)
-    return d_inputs.reshape(trace.inputs.shape), d_weights
+    return np.add.reduce(d_from_vectors @ weights["input"].mT), d_weights

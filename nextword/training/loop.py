@@ -54,7 +54,7 @@ class Worker:
         # Forward: each row reads on from its memory of the last batch, or begins a new text.
         state = batch.start_from(self._state)
         trace = encoder.forward(
-            shape, parameters, batch.inputs, state, dropout=hyper.dropout, rng=rng
+            shape, parameters, batch.inputs, state, dropout=hyper.dropout, rng=rng, by_word=True
         )
         self._state = trace.state
 
@@ -62,7 +62,7 @@ class Worker:
         loss = self._loss(flat(trace.features), batch.targets.ravel(), batch.weights.ravel(), rng)
 
         # Backward: through the output layer and through time, to every parameter.
-        gradients = backward(shape, parameters, batch.inputs, trace, loss)
+        gradients = backward(shape, parameters, trace, loss)
         gradients = self._peers.sum_gradients(gradients)
 
         # Clip: one batch with a huge gradient must not throw the weights far off.

@@ -24,7 +24,7 @@ def shown(token: str) -> str:
 
 
 def work_out(cell: Cell, trace: LayerTrace, position: int, units: list[int]) -> WorkedStep:
-    weights, x = trace.weights, trace.inputs[position, 0]
+    weights, x = trace.weights, trace.inputs.over_time()[position, 0]
     previous = {name: trace.steps[position][name][0] for name in cell.state}
     now = {name: trace.steps[position + 1][name][0] for name in cell.fields}
 

@@ -1,17 +1,15 @@
-"""The products of the loop over time, arranged for speed."""
+"""The product of the loop over time, arranged for speed."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from nextword.network.arrays import Array, flat
+from nextword.network.arrays import Array
 
 # OpenBLAS repacks the weights on every call, which costs as much as half the product itself,
 # unless the product has at most this many multiplications.
 _UNPACKED_SIZE = 1_000_000
 _CACHE_LINE = 64
-SPAN_ROWS = 256  # of inputs in one product
 
 
 def repeated_product(weights: Array, rows: int, calls: int) -> Callable[[Array], Array]:
@@ -34,30 +32,6 @@ def repeated_product(weights: Array, rows: int, calls: int) -> Callable[[Array],
         return result
 
     return product
-
-
-def input_products(inputs: Array, weights: Array, bias: Array) -> Iterator[Array]:
-    """W·x + b at each step: from `inputs` (T, B, K), T arrays of (G, B, N).
-
-    They do not depend on the past, so one product serves as many steps as fit in the cache.
-    """
-    length, rows, _ = inputs.shape
-    steps = math.ceil(SPAN_ROWS / rows)
-    for start in range(0, length, steps):
-        products = flat(inputs[start : start + steps]) @ weights
-        products += bias[:, None]
-        yield from products.reshape(len(weights), -1, rows, weights.shape[-1]).swapaxes(0, 1)
-
-
-def weight_gradients(hidden: Array, inputs: Array, d_product: Array) -> tuple[Array, Array, Array]:
-    """hᵀ·d, xᵀ·d and the sum of d, over all steps and rows: the gradients of U, W and b.
-
-    `d_product` is (G, T, B, N). One product reads it once for all three.
-    """
-    ones = np.ones_like(inputs[..., :1])  # what the bias multiplies
-    read, units = flat(np.concatenate([hidden, inputs, ones], axis=-1)), hidden.shape[-1]
-    total = read.T @ d_product.reshape(len(d_product), len(read), units)
-    return total[:, :units], total[:, units:-1], total[:, -1]
 
 
 def _aligned_copy(array: Array) -> Array:
