@@ -6,6 +6,7 @@ docs/model-file.md describes the format. Every release must open every earlier o
 import hashlib
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -84,9 +85,11 @@ def read(path: Path) -> tuple[Model, Unfinished | None]:
             if settings["format"] > FORMAT:
                 raise _NewerError
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if settings.pop("checksum") != _checksum(settings, arrays):
-            raise ValueError("its checksum does not match")
-        arrays = {name: array.astype(np.float32, copy=False) for name, array in arrays.items()}
+        with ThreadPoolExecutor(1) as pool:  # both jobs let go of the GIL, so two cores share them
+            wide = pool.map(lambda array: array.astype(np.float32, copy=False), arrays.values())
+            if settings.pop("checksum") != _checksum(settings, arrays):
+                raise ValueError("its checksum does not match")
+            arrays = dict(zip(arrays, wide, strict=True))
         run = {k.removeprefix(_RUN): arrays.pop(k) for k in list(arrays) if k.startswith(_RUN)}
         model = replace(_assemble(settings, arrays), training=settings["training"], path=path)
         return model, Unfinished(settings["run"], run) if "run" in settings else None

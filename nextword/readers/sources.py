@@ -110,15 +110,16 @@ def decode(name: str, data: bytes, encoding: str | None) -> tuple[str, str]:
     named = encoding is not None
     if encoding is None:
         encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
-        _refuse_misjudged(name, data, encoding)
     if encoding is None:
         raise InputError(f"{name} is not a text file. If it is one, name its --encoding.")
     try:
-        text = data.decode(encoding, "ignore")
-        dropped = len(data.decode(encoding, "replace")) - len(text)
+        marked = data.decode(encoding, "replace")
+        text = data.decode(encoding, "ignore") if "\ufffd" in marked else marked
     except (LookupError, UnicodeError):
         raise OptionError(f"--encoding {encoding} is not known. Try utf-8 or cp1252.") from None
-    few = dropped <= 1 + len(text) / 10_000
+    if not named and not (_is_utf8(encoding) and text is marked):
+        _refuse_misjudged(name, data, encoding)
+    few = len(marked) - len(text) <= 1 + len(text) / 10_000
     if not few and not (named and _is_utf8(encoding) and is_mostly_utf8(data)):
         raise InputError(f"{name} is not {encoding}. Name its --encoding.")
     text = text.removeprefix("\ufeff")
@@ -141,9 +142,9 @@ def is_mostly_utf8(data: bytes) -> bool:
     return bool(runs) and (whole_runs >= len(runs) / 3 or valid_bytes >= 0.85 * all_bytes)
 
 
-def _refuse_misjudged(name: str, data: bytes, detected: str | None) -> None:
+def _refuse_misjudged(name: str, data: bytes, detected: str) -> None:
     """One stray byte makes a detector take UTF-8 for an old encoding, and garble all of it."""
-    if detected is None or detected.lower().startswith(("utf-16", "utf-32")):
+    if detected.lower().startswith(("utf-16", "utf-32")):
         return
     try:
         codecs.utf_8_decode(data, "strict", not _is_utf8(detected))  # `head -c` may cut the end

@@ -14,11 +14,11 @@ Forms = dict[str, float]
 """A word's ways of being written, each with the weight of the evidence that it is the usual one."""
 
 # The only signs that a token of a line may have a space inside it. See privacy.py.
-# A pattern that begins with one set of characters is found quickest.
+# It begins with one wide set, all but the plainest ASCII, because that is found quickest.
 _SPACE_IN_TOKEN = re.compile(
-    r"[\d@＠\[({](?:(?<=\d)(?=\W{1,3}\d|[\W_]{2,3}\d)|(?<=[@＠])|(?<=[\[({])[AaDd])"
+    r"[^\x00-')-/:-?A-Z\\-z](?:(?<=\d)(?=\W{1,3}\d|[\W_]{2,3}\d)|(?<=[@＠])|(?<=[\[({])[AaDd])"
 )
-_SPELLED_DOT = " dot "
+_SPELLED_DOT = b" dot "
 _FIRST_WORD = regex.compile(rf"\p{{Lu}}(?<={SENTENCE_START}.)[\p{{L}}\p{{M}}'\-]*")
 
 
@@ -49,7 +49,7 @@ def _count_forms(
     written: Counter[str] = Counter()
     for block in map(tokenizer.tidy, blocks_of(passages)):
         first.update(_FIRST_WORD.findall(block))
-        if _SPELLED_DOT in block.lower():
+        if _SPELLED_DOT in block.encode().lower():  # bytes are lowered sooner
             written.update(tokenizer.finder.findall(block))
             continue
         start = 0

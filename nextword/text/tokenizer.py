@@ -4,6 +4,7 @@ One pattern serves two engines: `tokenizers` turns a corpus into ids with it, an
 words and finds them in a prompt, which `tokenizers` cannot do. A test holds the two together.
 """
 
+import re
 import unicodedata
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -37,7 +38,7 @@ _SAME = {
     "[“”„‟«»]": '"',
     "[‐‑]": "-",
     "[…]": "...",
-    "--+": "—",
+    "---*": "—",
     "[―]": "—",
     r"\x1b\[[0-9;]*m": "",  # a terminal's colours
     "[\u00ad\u200b\u2060\ufeff\ufffd]": "",  # invisible, or undecodable
@@ -168,7 +169,7 @@ class WordTokenizer(Tokenizer):
                 for character in pattern.strip("[]"):
                     text = text.replace(character, plain)
             else:
-                text = regex.sub(pattern, plain, text)
+                text = re.sub(pattern, plain, text)
         return unicodedata.normalize("NFC", text)
 
     def fold(self, token: str) -> str:

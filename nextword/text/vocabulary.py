@@ -80,7 +80,7 @@ class Vocabulary:
         pipeline = self.tokenizer.build(self.ids).compile()
         with ThreadPool(threads) as pool:
             encoded = pool.stream(partial(pipeline.encode, block) for block in blocks_of(passages))
-            blocks = [np.array(each.ids, np.int32) for each in encoded]
+            blocks = [np.from_dlpack(each.ids_dlpack).astype(np.int32) for each in encoded]
         return np.concatenate([np.empty(0, np.int32), *blocks])
 
     @cached_property
