@@ -46,7 +46,7 @@ def plot(path, ours, theirs, baseline):
 
 
 def main():
-    options = arguments(__doc__, times=[14.0, 45.0], full=False, plot="")
+    options = arguments(__doc__, times=[14.0, 45.0, 600.0], full=False, plot="")
     train, valid, test = (
         options.data / "ptb" / f"{name}.txt" for name in ("train", "valid", "test")
     )

@@ -110,4 +110,6 @@ def test_watching_begins_untrained_ends_with_the_model_and_changes_nothing(corpu
     assert len(looks) == 11 < len(events)
     assert "At the start" in looks[0] and all("forget" in look for look in looks)
     best = nextword.predict(watched, text).suggestions[0]
-    assert looks[-1].startswith(f"After 100%: {best.word} {best.probability:.1%}")
+    word, percent = looks[-1].removeprefix("After 100%: ").split("%")[0].split()
+    assert word == best.word
+    assert float(percent) / 100 == pytest.approx(best.probability, rel=0.1)  # before calibration

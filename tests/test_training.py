@@ -3,6 +3,7 @@ import os
 import random
 import sys
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import nextword
 from nextword.completion.predict import next_probabilities
 from nextword.text.vocabulary import UNKNOWN_ID
 from nextword.training import kneser_ney, sizing, split
+from nextword.training.calibration import calibrated
 from nextword.training.hyperparameters import Settings
 from nextword.training.loop import Worker
 from nextword.training.text_dataset import TextDataset, TokenStreams
@@ -214,3 +216,18 @@ def test_some_text_is_held_out_however_long_the_sentences(length):
     ids = np.concatenate([[n] * (length - 1) + [1] for n in range(2, 2 + 1250 // length)])
     train, valid = split.hold_out(ids.astype(np.int32), np.array([1]))
     assert 0 < len(valid) < len(train)
+
+
+def test_calibration_undoes_a_model_made_too_sure(demo):
+    prompt = demo.read("I")[1]
+    (truth,) = next_probabilities(demo, [prompt])
+
+    def expected_loss(parameters):  # on text that the model itself would write
+        return -truth @ np.log(
+            next_probabilities(replace(demo, parameters=parameters), [prompt])[0]
+        )
+
+    too_sure = demo.parameters | {"projection": 1.1 * demo.parameters["projection"]}
+    found = calibrated(too_sure, expected_loss)["projection"]
+    assert found == pytest.approx(demo.parameters["projection"], rel=0.01)
+    assert calibrated(too_sure, lambda _: None) is too_sure

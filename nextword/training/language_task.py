@@ -15,6 +15,7 @@ from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 from nextword.threads import ThreadPool
 from nextword.training import fine_tuning, kneser_ney, sizing, split
 from nextword.training.batches import Dataset
+from nextword.training.calibration import calibrated
 from nextword.training.events import Figures, Report
 from nextword.training.hyperparameters import Hyperparameters, Settings
 from nextword.training.rehearsal import Rehearsal
@@ -75,6 +76,8 @@ class LanguageTask(Task):
         return self._model, dataset
 
     def validate(self, trained: Parameters, pool: ThreadPool) -> Figures:
+        if not self.base:
+            trained = calibrated(trained, lambda tried: self._dataset.quick_validation(tried, pool))
         loss = self._dataset.validation(trained, pool)
         if (
             self.base

@@ -19,8 +19,8 @@ from nextword.training.hyperparameters import Hyperparameters, Settings
 from nextword.training.split import FEWEST_TOKENS
 
 # The networks to choose from: units, and the width of a word vector.
-SIZES = [(64, 48), (96, 64), (128, 96), (192, 128), (256, 160), (320, 160), (384, 192),
-         (512, 256), (640, 256), (768, 320), (1024, 384)]  # fmt: skip
+SIZES = [(64, 48), (96, 64), (128, 96), (160, 128), (192, 128), (256, 160), (320, 160),
+         (384, 192), (512, 256), (640, 256), (768, 320), (1024, 384)]  # fmt: skip
 
 # The default budget, in floating-point operations.
 _WORK_PER_TOKEN = 19e6  # a novel then takes about half a minute on two cores
@@ -42,8 +42,8 @@ ROWS_A_CORE = 16  # with fewer, a product spends its time fetching the weights
 _WORTH_A_PROCESS = 1e11  # operations; a shorter run is over before one has started
 
 # Against overfitting, which grows with the epochs.
-_SAFE_EPOCHS = 2.7  # need no dropout
-_DROPOUT_GROWTH, _MOST_DROPOUT = 0.135, 0.45  # for each e-fold of the epochs beyond those
+_SAFE_EPOCHS = 2.7  # need no dropout; nor do more, if the network has fewer weights than tokens
+_DROPOUT_GROWTH, _MOST_DROPOUT = 0.115, 0.45  # for each e-fold of the epochs beyond those
 _RECURRENT_DROPOUT = 1.3  # times the rest: the recurrent weights overfit most
 _FADING = 1.2  # a word vector that is not used shrinks by e to this power in an epoch
 _MOST_FADING = 0.02  # in one step
@@ -52,7 +52,7 @@ _FAMILY_EPOCHS, _FAMILY_WORDS, _FAMILY_USES = 4, 500, 50  # families help with m
 
 BY_HEART_TOKENS = 20_000  # read of a text that is too short to hold any out
 _EXACT_WORDS = 100  # so few that sampling them would save nothing
-_QUICK_SHARE, _FINAL_SHARE = 0.002, 0.02  # of the budget, for one validation of each kind
+_QUICK_SHARE, _FINAL_SHARE = 0.0015, 0.015  # of the budget, for one validation of each kind
 _FEWEST_SCORED, _MOST_SCORED = 1_000, 8_000  # tokens; fewer would be mostly noise
 
 
@@ -70,7 +70,8 @@ def hyperparameters(settings: Settings, tokens: int, words: int) -> Hyperparamet
 
     dropout = settings.dropout
     if dropout is None:
-        dropout = _DROPOUT_GROWTH * math.log(epochs / _SAFE_EPOCHS)
+        weights_per_token = min(1, operations(shape, 0) / 6 / tokens)
+        dropout = _DROPOUT_GROWTH * math.log(epochs * weights_per_token ** (1 / 3) / _SAFE_EPOCHS)
         dropout = 0 if is_tiny else min(_MOST_DROPOUT, max(0, dropout))
     fading = 0 if is_tiny else min(_MOST_FADING, _FADING * batch * window / tokens)
     fading *= min(1, _WELL_USED * words / tokens)

@@ -9,9 +9,10 @@ from nextword.network.arrays import Array, Parameters
 from nextword.network.sequences import score_next
 from nextword.text.vocabulary import END_ID, UNKNOWN_ID
 from nextword.threads import ThreadPool
+from nextword.training import calibration
 from nextword.training.batches import Batch, Statistics
 from nextword.training.hyperparameters import Hyperparameters
-from nextword.training.split import sentence_starts
+from nextword.training.split import FEWEST_TOKENS, sentence_starts
 from nextword.training.word_families import WordFamilies
 
 _STRETCH = 512  # tokens that a row reads before it starts afresh elsewhere
@@ -46,7 +47,8 @@ class TokenStreams:
         once = (self.counts == 1) & ~self.inherited
         once[[UNKNOWN_ID, END_ID]] = False
         share = once.sum() / (once.sum() + 2 * np.sum((self.counts == 2) & ~self.inherited) + 1)
-        word_dropout: Array = once * (share if len(self.valid) else _DROPPED_IF_TINY)
+        is_tiny = len(self.train) + len(self.valid) < FEWEST_TOKENS
+        word_dropout: Array = once * (_DROPPED_IF_TINY if is_tiny else share)
         return word_dropout
 
     def with_unknowns(self, ids: Array, rng: np.random.Generator) -> Array:
@@ -92,7 +94,8 @@ class TextDataset:
         valid = streams.as_scored(streams.valid)
         self.valid = _thinned(self._runs(valid, 4 * _STRETCH), hyper.final_tokens or len(valid))
         self._quick = _thinned(self._runs(valid, _STRETCH // 4), hyper.quick_tokens)
-        self.final_cost = 1 + sum(map(len, self.valid)) / max(1, sum(map(len, self._quick)))
+        whole = sum(map(len, self.valid)) / max(1, sum(map(len, self._quick)))
+        self.final_cost = 1 + len(calibration.TRIED) + whole
 
     def _starts_of_epoch(self, epoch: int) -> Array:
         rng = np.random.default_rng([self._hyper.seed, 1, epoch])
