@@ -2,6 +2,7 @@ import csv
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import regex
 from helpers import CORPORA, PROMPT, ROOT, peer, write
@@ -38,6 +39,7 @@ def test_it_knows_languages_in_wordings_that_its_corpus_lacks(english):
     [
         ("I look forward to hearing from", "you"),
         ("Please let me know if you have any", "questions"),
+        ("where r", "u"),
         ("The keys to the old cabinet", "are"),
     ],
 )
@@ -69,3 +71,9 @@ def test_the_script_builds_a_model_from_a_folder():
     assert len(known) == 900 and not {"damn", "dont", "recieve"} & set(known)
     assert model.vocabulary.counts[known["receive"]] >= 100  # with its misspellings
     assert model.training["valid_perplexity"] < 900
+
+    subprocess.run([*script[:-1], "n", "--from", "m", *size], check=True)
+    further = nextword.load("n")
+    assert further.training["epochs"] > model.training["epochs"]
+    old, new = (each.parameters["layer1.recurrent"].ravel() for each in (model, further))
+    assert np.corrcoef(old, new)[0, 1] > 0.8

@@ -25,6 +25,7 @@ from nextword.training.task import LISTED, Task
 _LONGEST_EXAMPLE = 400  # tokens
 _FEW_LABELS = 20  # with more, each must recur, or the column is probably no label
 _BATCH, _SMALL_BATCH, _SMALL_SET = 32, 16, 3_000  # a small set needs more steps than 32 would give
+_SMALL_SET_GAIN = 3  # on the output layer's random start, which so few steps could not grow
 _EPOCHS = 3
 _FEWEST_STEPS = 200  # for each label after the first, up to three
 
@@ -115,6 +116,8 @@ class ClassifierTask(Task):
         if self.base:  # all but its output layer
             old = fine_tuning.with_vocabulary(self.base, vocabulary).parameters
             parameters |= {name: old[name] for name in parameters if not name.startswith("output")}
+            if len(self._train.texts) < _SMALL_SET:
+                parameters["output"] *= _SMALL_SET_GAIN
         else:
             words = list(vocabulary.ids)
             parameters["embedding"] = counted_vectors(
