@@ -336,3 +336,16 @@ def test_a_setting_past_the_end_of_every_line_is_refused(demo):
     assert list(nextword.surprisal(demo, path, settings="forget=0@4"))
     with pytest.raises(nextword.OptionError, match="longest line has 4"):
         list(nextword.surprisal(demo, path, settings="forget=0@5"))
+
+
+def test_a_unit_that_only_counts_does_not_make_a_stream_be_read_twice():
+    model = random_model(layers=1)
+    model.parameters["layer1.bias"][0] = -3  # the others soon forget
+    model.parameters["layer1.bias"][:, 0] = 30
+    network = model.architecture, model.parameters
+    ids = np.random.default_rng(0).integers(9, size=8_000)
+    found, read = np.zeros((len(ids), model.architecture.embedding)), 0
+    for places, features in long_stream.stream_features(*network, ids, 4, 128):
+        found[places], read = features, read + len(places)
+    assert read < 1.3 * len(ids)
+    assert found == pytest.approx(encoder.forward(*network, ids[:, None]).features[:, 0], abs=1e-4)

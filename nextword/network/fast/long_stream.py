@@ -19,6 +19,9 @@ _SHORTEST_STRETCH = 4096
 _IDS_PER_UNIT = 12  # in a stretch, at least: a larger network tends to remember for longer
 _LONGEST_OPENING = 8192
 _TOLERANCE = 1e-3  # between two states that count as the same
+# A unit that never forgets only counts upwards, and two readings of it never meet. But the network
+# sees a memory through tanh, to which all values this large are the same.
+_SATURATED = 500
 
 
 def stretches(architecture: Architecture, length: int) -> int:
@@ -67,7 +70,11 @@ def _rows(state: State, rows: slice) -> State:
 
 def _agree(one: State, other: State) -> bool:
     return all(
-        np.allclose(layer[name], other_layer[name], _TOLERANCE, _TOLERANCE)
+        np.allclose(_capped(layer[name]), _capped(other_layer[name]), _TOLERANCE, _TOLERANCE)
         for layer, other_layer in zip(one, other, strict=True)
         for name in layer
     )
+
+
+def _capped(values: Array) -> Array:
+    return values.clip(-_SATURATED, _SATURATED)
