@@ -115,8 +115,8 @@ class Pretraining(LanguageTask):
             usual.architecture, passes, settings.time, 128, 32, NO_DROPOUT, usual.workers,
             settings.seed,
             frequent_negatives=512, negatives=1536, warm_up=100,
-            matrix_rate=0.014 * rate, matrix_decay=0.04, bias_rate=0.005 * rate,
-            vector_rate=0.03 * rate, vector_decay=0.003,
+            matrix_rate=0.014 * rate, matrix_decay=0.04,
+            vector_rate=0.03 * rate, vector_decay=0.003, bias_rate=Hyperparameters.bias_rate * rate,
             validations=20, quick_tokens=8_000, final_tokens=100_000,
         )  # fmt: skip
 

@@ -38,7 +38,7 @@ _SAME = {
     "[“”„‟«»]": '"',
     "[‐‑]": "-",
     "[…]": "...",
-    "---*": "—",
+    "---*": "—",  # two or more; a fixed beginning is found sooner
     "[―]": "—",
     r"\x1b\[[0-9;]*m": "",  # a terminal's colours
     "[\u00ad\u200b\u2060\ufeff\ufffd]": "",  # invisible, or undecodable

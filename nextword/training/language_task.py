@@ -35,7 +35,7 @@ class LanguageTask(Task):
         vocabulary = self.vocabulary
         if self._valid_corpus is None:
             train, valid = split.hold_out(ids, vocabulary.sentence_ends)
-            # `learn` reads a passage once, so a day's writing is all learned, and all kept.
+            # No later `learn` comes back to a passage, so a short update holds none out.
             if self._is_update and self.base and len(valid) < split.FEWEST_TO_JUDGE:
                 train, valid = ids, ids[:0]
         elif np.any((valid := self._ids_of(self._valid_corpus)) != END_ID):

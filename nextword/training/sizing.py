@@ -42,7 +42,7 @@ ROWS_A_CORE = 16  # with fewer, a product spends its time fetching the weights
 _WORTH_A_PROCESS = 1e11  # operations; a shorter run is over before one has started
 
 # Against overfitting, which grows with the epochs.
-_SAFE_EPOCHS = 2.7  # need no dropout; nor do more, if the network has fewer weights than tokens
+_SAFE_EPOCHS = 2.7  # need no dropout. With fewer weights than tokens, an epoch counts for less
 _DROPOUT_GROWTH, _MOST_DROPOUT = 0.115, 0.45  # for each e-fold of the epochs beyond those
 _RECURRENT_DROPOUT = 1.3  # times the rest: the recurrent weights overfit most
 _FADING = 1.2  # a word vector that is not used shrinks by e to this power in an epoch
